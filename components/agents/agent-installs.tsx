@@ -1,0 +1,3 @@
+export function AgentInstalls() {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function AgentsSettings() {
+  return null;
+}

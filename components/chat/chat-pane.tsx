@@ -1,0 +1,3 @@
+export function ChatPane() {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function BranchStatus() {
+  return null;
+}

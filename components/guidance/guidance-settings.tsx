@@ -1,0 +1,3 @@
+export function GuidanceSettings() {
+  return null;
+}

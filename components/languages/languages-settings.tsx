@@ -1,0 +1,3 @@
+export function LanguagesSettings() {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function ProblemsPanel() {
+  return null;
+}

@@ -1,0 +1,3 @@
+import type { Command } from "@/components/shell/command";
+
+export const paletteCommands: Command[] = [];

@@ -1,0 +1,3 @@
+export function ProvidersSettings() {
+  return null;
+}

@@ -1,0 +1,225 @@
+import type { Answer, MessageInput, SessionConfig } from "./inputs";
+
+export interface Author {
+  id: string;
+  name: string;
+}
+
+export interface UserMessage extends MessageInput {
+  author: Author;
+  at: number;
+}
+
+/** Text that may be too large for the log. The whole of it is then at `/api/sessions/{id}/blobs/{blob}`. */
+export interface Clipped {
+  text: string;
+  /** Length of the whole text. */
+  size: number;
+  blob: string | null;
+}
+
+export interface FileDiff {
+  path: string;
+  change: "create" | "modify" | "delete";
+  added: number;
+  removed: number;
+  /** Unified hunks, without file headers. */
+  patch: Clipped;
+}
+
+export type ToolKind = "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "other";
+export type ToolStatus = "pending" | "running" | "completed" | "failed" | "cancelled";
+
+export interface FileLocation {
+  path: string;
+  line?: number;
+}
+
+export interface TextPart {
+  type: "text" | "thought";
+  id: string;
+  text: string;
+}
+
+export interface ToolPart {
+  type: "tool";
+  id: string;
+  title: string;
+  kind: ToolKind;
+  status: ToolStatus;
+  input: Clipped | null;
+  output: Clipped | null;
+  diffs: FileDiff[];
+  locations: FileLocation[];
+}
+
+export type Resolution = { answer: Answer; by: Author } | "cancelled";
+
+export interface PermissionPart {
+  type: "permission";
+  id: string;
+  toolCallId: string | null;
+  title: string;
+  /** Why the guard asks. */
+  reason: string;
+  /** The command, address, paths or arguments to be approved. */
+  detail: string;
+  diffs: FileDiff[];
+  /** What "Always allow" would remember, or null when it is not offered. */
+  always: string | null;
+  resolution: Resolution | null;
+}
+
+export interface Question {
+  prompt: string;
+  options: string[];
+  multiple: boolean;
+}
+
+export interface QuestionPart {
+  type: "question";
+  id: string;
+  questions: Question[];
+  resolution: Resolution | null;
+}
+
+/** A `/btw` message that reached the running agent. */
+export interface AsidePart {
+  type: "aside";
+  id: string;
+  message: UserMessage;
+}
+
+/** Something Wheelhouse itself has to say, such as a denied command or a summarized history. */
+export interface NoticePart {
+  type: "notice";
+  id: string;
+  level: "info" | "warning";
+  text: string;
+}
+
+export type RequestPart = PermissionPart | QuestionPart;
+export type Part = TextPart | ToolPart | RequestPart | AsidePart | NoticePart;
+
+export type FailureKind = "not_installed" | "not_configured" | "auth" | "rate_limit" | "crashed" | "other";
+
+export interface Failure {
+  kind: FailureKind;
+  /** What happened. */
+  message: string;
+  /** What to do next. */
+  advice: string;
+}
+
+export type StopReason = "completed" | "stopped" | "max_tokens" | "max_turns" | "refused" | "loop";
+
+/** `interrupted` means that the server went down during the turn. */
+export type Outcome = { reason: StopReason | "interrupted" } | { reason: "failed"; failure: Failure };
+
+export interface TurnUsage {
+  inputTokens: number;
+  outputTokens: number;
+  /** Null when the price is unknown. */
+  costUsd: number | null;
+}
+
+export interface ChangedFile {
+  path: string;
+  change: "create" | "modify" | "delete";
+  added: number;
+  removed: number;
+}
+
+/** What a turn's checkpoints saw. */
+export interface TurnChanges {
+  /** The first few; `total` counts them all. */
+  files: ChangedFile[];
+  total: number;
+  /** Says what the checkpoint left out, if anything. */
+  gap: string | null;
+}
+
+/** Where the agent's own memory stood when a turn ended. */
+export interface AgentContext {
+  backend: string;
+  /** The session whose agent made the cursor. It differs in turns copied by a fork. */
+  sessionId: string;
+  cursor: string;
+  /** Whether the agent has had the rules and the skills index. */
+  primed: boolean;
+}
+
+export interface Turn {
+  id: string;
+  /** Position in the session, from 0. */
+  index: number;
+  /** More than one when a queue was merged. */
+  messages: UserMessage[];
+  config: SessionConfig;
+  startedAt: number;
+  endedAt: number | null;
+  parts: Part[];
+  outcome: Outcome | null;
+  usage: TurnUsage | null;
+  changes: TurnChanges | null;
+  context: AgentContext | null;
+}
+
+export interface PlanEntry {
+  content: string;
+  status: "pending" | "in_progress" | "completed";
+}
+
+export interface SlashCommand {
+  name: string;
+  description: string;
+  hint?: string;
+}
+
+export interface ModelChoice {
+  id: string;
+  name: string;
+}
+
+export type Phase = "idle" | "starting" | "running" | "stopping" | "undoing";
+
+/** Everything about a session but its turns. It stays small. */
+export interface SessionHead {
+  id: string;
+  workspaceId: string;
+  title: string;
+  /** A title that a person chose is never replaced by a generated one. */
+  named: boolean;
+  archived: boolean;
+  createdAt: number;
+  /** When the last message was sent. The session list is ordered by it. */
+  activeAt: number;
+  config: SessionConfig;
+  phase: Phase;
+  /** A passing status of the running turn, such as a retry countdown. */
+  progress: string | null;
+  queue: UserMessage[];
+  queuePaused: boolean;
+  turnCount: number;
+  /** How many undone turns can be brought back. */
+  redoCount: number;
+  plan: PlanEntry[];
+  contextWindow: { used: number; size: number } | null;
+  /** Everything spent, undone turns included. */
+  costUsd: number | null;
+  commands: SlashCommand[];
+  models: ModelChoice[];
+}
+
+export interface SessionState {
+  /** The number of the last event folded in. */
+  seq: number;
+  head: SessionHead;
+  /** The newest turns, without gaps. Earlier ones are fetched by page. */
+  turns: Turn[];
+}
+
+export interface SessionSummary
+  extends Pick<SessionHead, "id" | "workspaceId" | "title" | "archived" | "activeAt" | "config"> {
+  status: "idle" | "working" | "waiting" | "failed";
+}

@@ -1,0 +1,3 @@
+import { createRoutes } from "../http";
+
+export const fileRoutes = createRoutes();

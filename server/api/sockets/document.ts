@@ -1,0 +1,3 @@
+import type { SocketHandler } from "../socket";
+
+export const documentSocket: SocketHandler = (socket) => socket.close();

@@ -1,0 +1,3 @@
+import type { SocketHandler } from "../socket";
+
+export const terminalSocket: SocketHandler = (socket) => socket.close();

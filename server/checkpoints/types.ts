@@ -1,0 +1,41 @@
+import type { TurnChanges } from "@/lib/session/types";
+
+export interface TurnRef {
+  workspaceId: string;
+  sessionId: string;
+  turnId: string;
+}
+
+export interface UndoFile {
+  path: string;
+  action: "restore" | "delete" | "recreate";
+  /** Only `clean` files are undone unasked. */
+  state: "clean" | "unclear" | "overlap";
+  /** Why it is not clean. */
+  note: string | null;
+}
+
+export interface UndoPreview {
+  files: UndoFile[];
+  /** Such as a moved HEAD, or files the checkpoint left out. */
+  warnings: string[];
+}
+
+export interface Checkpoints {
+  /** Gets ready for a turn that may come soon, so that `begin` is quick. */
+  warm(workspaceId: string): void;
+  /** Captures the workspace before a turn. Bounded in time, and never rejects: a failure shows in `end`. */
+  begin(turn: TurnRef, signal: AbortSignal): Promise<void>;
+  /**
+   * Captures it again. `namedPaths` are the files that the turn's tool calls named, and `ranCommands` says whether
+   * it ran any. Also called at the next start for a turn that was interrupted. Never rejects.
+   */
+  end(turn: TurnRef, activity: { namedPaths: string[]; ranCommands: boolean }): Promise<TurnChanges>;
+  /** `turns` are a session's last turns, oldest first. A turn with no checkpoint changes nothing. */
+  previewUndo(turns: TurnRef[]): Promise<UndoPreview>;
+  /** Takes back the clean files, and those in `force` too. */
+  undo(turns: TurnRef[], force: string[]): Promise<void>;
+  /** Brings one undone turn's changes back, oldest first. Returns the paths left alone because they changed since. */
+  redo(turn: TurnRef): Promise<string[]>;
+  forgetSession(workspaceId: string, sessionId: string): Promise<void>;
+}

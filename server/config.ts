@@ -1,0 +1,17 @@
+/** How this server was started. */
+export interface Config {
+  /** The absolute path of the folder given at start. */
+  folder: string;
+  dataDir: string;
+  /** Where Wheelhouse is installed: the parent of `config/`, `examples/` and `dist/`. */
+  packageRoot: string;
+  host: string;
+  port: number;
+  /** The public address, when a proxy stands in front. */
+  baseUrl: URL | null;
+  /** The variables the server was started with. Read these, never `process.env`. */
+  env: Record<string, string | undefined>;
+  version: string;
+  /** Serve the front end from source, with hot reload. */
+  dev: boolean;
+}

@@ -1,0 +1,24 @@
+import type { Migration } from "kysely";
+
+export interface CoreTables {
+  settings: { key: string; value: string };
+  workspaces: { id: string; name: string; root: string; parent_id: string | null; removed: number };
+}
+
+export const coreMigration: Migration = {
+  async up(db) {
+    await db.schema
+      .createTable("settings")
+      .addColumn("key", "text", (c) => c.primaryKey())
+      .addColumn("value", "text", (c) => c.notNull())
+      .execute();
+    await db.schema
+      .createTable("workspaces")
+      .addColumn("id", "text", (c) => c.primaryKey())
+      .addColumn("name", "text", (c) => c.notNull())
+      .addColumn("root", "text", (c) => c.notNull().unique())
+      .addColumn("parent_id", "text")
+      .addColumn("removed", "integer", (c) => c.notNull())
+      .execute();
+  },
+};

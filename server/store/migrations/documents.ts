@@ -1,0 +1,7 @@
+import type { Migration } from "kysely";
+
+export type DocumentsTables = Record<never, never>;
+
+export const documentsMigration: Migration = {
+  async up() {},
+};

@@ -1,0 +1,36 @@
+import { type Kysely, type Migration, Migrator } from "kysely";
+import { AppError, messageOf } from "@/lib/errors";
+import { type BuiltinHistoryTables, builtinHistoryMigration } from "./builtin-history";
+import { type CheckpointsTables, checkpointsMigration } from "./checkpoints";
+import { type CoreTables, coreMigration } from "./core";
+import { type DocumentsTables, documentsMigration } from "./documents";
+import { type SessionsTables, sessionsMigration } from "./sessions";
+import { type UploadsTables, uploadsMigration } from "./uploads";
+
+export type Tables = CoreTables &
+  SessionsTables &
+  BuiltinHistoryTables &
+  DocumentsTables &
+  CheckpointsTables &
+  UploadsTables;
+
+/** Run in the order of their names. A released migration is never changed. */
+const migrations: Record<string, Migration> = {
+  "001-core": coreMigration,
+  "002-sessions": sessionsMigration,
+  "003-builtin-history": builtinHistoryMigration,
+  "004-documents": documentsMigration,
+  "005-checkpoints": checkpointsMigration,
+  "006-uploads": uploadsMigration,
+};
+
+export async function migrate(db: Kysely<Tables>): Promise<void> {
+  // One transaction, since Kysely opens none on SQLite and a kill would leave half a migration.
+  await db.transaction().execute(async (trx) => {
+    const migrator = new Migrator({ db: trx, provider: { getMigrations: async () => migrations } });
+    const { error } = await migrator.migrateToLatest();
+    if (error) {
+      throw new AppError("unavailable", `The database cannot be opened by this version: ${messageOf(error)}`);
+    }
+  });
+}

@@ -1,0 +1,7 @@
+import type { Migration } from "kysely";
+
+export type UploadsTables = Record<never, never>;
+
+export const uploadsMigration: Migration = {
+  async up() {},
+};
