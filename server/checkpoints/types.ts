@@ -38,4 +38,9 @@ export interface Checkpoints {
   /** Brings one undone turn's changes back, oldest first. Returns the paths left alone because they changed since. */
   redo(turn: TurnRef): Promise<string[]>;
   forgetSession(workspaceId: string, sessionId: string): Promise<void>;
+  /**
+   * Tells running turns that a person changed these files or folders in a way that has no before and after.
+   * Without `paths`, such as for a terminal command, any file may have changed.
+   */
+  noteOutsideChange(workspaceId: string, paths?: string[]): void;
 }
