@@ -1,6 +1,15 @@
+import { join } from "node:path";
 import type { Logger } from "pino";
-import { pending } from "@/server/pending";
+import { Confinement } from "./confinement";
+import { userEnvironment } from "./environment";
+import { createFiles } from "./files";
+import { PathIndex } from "./path-index";
+import { Processes } from "./processes";
+import { openPty } from "./pty";
+import { Ripgrep } from "./ripgrep";
+import { createTrash } from "./trash";
 import type { Runner } from "./types";
+import { Watcher } from "./watcher";
 
 export interface RunnerOptions {
   root: string;
@@ -11,6 +20,33 @@ export interface RunnerOptions {
   log: Logger;
 }
 
-export function createRunner(options: RunnerOptions): Runner {
-  return pending<Runner>("runner", { root: options.root, stateDir: options.stateDir, close: async () => {} });
+/** A runner inside the server's own process. It confines paths, but its processes have all of the user's rights. */
+export function createRunner({ root, stateDir, env, packageRoot, log }: RunnerOptions): Runner {
+  const paths = new Confinement(root);
+  const processes = new Processes(paths, userEnvironment(env, packageRoot), log);
+  const ripgrep = new Ripgrep(paths, processes);
+  const index = new PathIndex(() => ripgrep.listFiles());
+  const onEntriesChanged = (): void => index.markStale();
+  const watcher = new Watcher(paths, onEntriesChanged, log);
+
+  return {
+    root,
+    stateDir,
+    files: createFiles(paths, onEntriesChanged),
+    trash: createTrash(paths, join(stateDir, "trash"), onEntriesChanged),
+    watch: (folder, listener, options) => watcher.watch(folder, listener, options),
+    watchFault: () => watcher.fault,
+    onWatchFault: (listener) => watcher.onFault(listener),
+    listFiles: async (options) => (await ripgrep.listFiles(options)).sort(),
+    findPaths: (query, options) => index.find(query, options),
+    search: (query, signal) => ripgrep.search(query, signal),
+    spawn: (options) => processes.spawn(options),
+    exec: (options) => processes.exec(options),
+    pty: (options) => openPty(processes, options),
+    async close() {
+      watcher.close();
+      index.close();
+      await processes.close();
+    },
+  };
 }

@@ -8,9 +8,13 @@ export interface Runner {
   /** An absolute folder outside the workspace that its processes can use, such as for checkpoints. */
   readonly stateDir: string;
   readonly files: Files;
+  readonly trash: Trash;
   /** Reports changes directly inside one folder, which need not exist yet. `null` means that anything may have changed. */
-  watch(folder: string, listener: (names: string[] | null) => void): () => void;
-  /** Every file that ignore rules do not hide. */
+  watch(folder: string, listener: (names: string[] | null) => void, options?: WatchOptions): () => void;
+  /** The system's error code while it refuses watchers and some folders are polled instead. */
+  watchFault(): string | null;
+  onWatchFault(listener: () => void): () => void;
+  /** Every file that ignore rules do not hide, sorted. `glob` is relative to `folder`; without `/` it matches at any depth. */
   listFiles(options?: { folder?: string; glob?: string }): Promise<string[]>;
   /** Fuzzy search on paths, best first. */
   findPaths(query: string, options: { limit: number; folders?: boolean }): Promise<PathMatch[]>;
@@ -19,7 +23,14 @@ export interface Runner {
   spawn(options: SpawnOptions): Promise<Process>;
   /** Runs a process to its end. A non-zero exit is a result, not an error. */
   exec(options: SpawnOptions & { stdin?: string | Uint8Array; signal?: AbortSignal }): Promise<ExecResult>;
+  /** Starts a process on a pseudo-terminal. Without a command, it is the user's shell. */
+  pty(options: Partial<SpawnOptions> & TerminalSize): Promise<Pty>;
   close(): Promise<void>;
+}
+
+export interface WatchOptions {
+  /** Report only entries that appear, vanish or are replaced, not writes to them. */
+  entriesOnly?: boolean;
 }
 
 export interface FileStat {
@@ -35,6 +46,28 @@ export interface FolderEntry {
   symlink: boolean;
 }
 
+export interface WriteOptions {
+  expected?: Uint8Array | null;
+  mode?: number;
+}
+
+export interface TrashEntry {
+  id: string;
+  path: string;
+  kind: "file" | "folder";
+  deletedAt: number;
+}
+
+/** Deleted files, kept outside the workspace for a while. */
+export interface Trash {
+  put(path: string): Promise<TrashEntry>;
+  /** Newest first. */
+  list(): Promise<TrashEntry[]>;
+  /** Puts an entry back where it was. Never overwrites. */
+  restore(id: string): Promise<TrashEntry>;
+  empty(): Promise<void>;
+}
+
 export interface Files {
   stat(path: string): Promise<FileStat | null>;
   list(folder: string): Promise<FolderEntry[]>;
@@ -45,7 +78,7 @@ export interface Files {
    * Atomic, keeps the mode, writes through symlinks and creates missing folders. With `expected` it fails as a
    * conflict unless the file holds exactly those bytes, or, for null, does not exist.
    */
-  write(path: string, bytes: Uint8Array, options?: { expected?: Uint8Array | null; mode?: number }): Promise<void>;
+  write(path: string, bytes: Uint8Array | AsyncIterable<Uint8Array>, options?: WriteOptions): Promise<void>;
   createFolder(path: string): Promise<void>;
   /** Never overwrites. */
   move(from: string, to: string): Promise<void>;
@@ -75,6 +108,7 @@ export interface SearchMatch {
   path: string;
   /** From 1. */
   line: number;
+  /** The whole line, without its ending or a BOM. */
   text: string;
   /** Start and end offsets in `text`. */
   ranges: [number, number][];
@@ -105,4 +139,25 @@ export interface Process {
 export interface ExecResult extends Exit {
   stdout: Buffer;
   stderr: string;
+}
+
+export interface TerminalSize {
+  cols: number;
+  rows: number;
+}
+
+export interface Pty {
+  /** Add the listener before the next `await`, or early output is missed. */
+  onData(listener: (text: string) => void): void;
+  write(data: string | Uint8Array): void;
+  resize(size: TerminalSize): void;
+  /** Stops reading, so that the program blocks once the system's buffer is full. */
+  pause(): void;
+  resume(): void;
+  /** The name of the program in the foreground. */
+  foreground(): Promise<string>;
+  /** Settles after the last output. */
+  exited: Promise<Exit>;
+  /** Hangs up, then ends what is left of the process group. */
+  kill(): Promise<void>;
 }

@@ -1,0 +1,155 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { text as readText } from "node:stream/consumers";
+import picomatch from "picomatch";
+import { AppError } from "@/lib/errors";
+import { STAGING_GLOB } from "./atomic-write";
+import type { Confinement } from "./confinement";
+import { explained, fileError } from "./fs-errors";
+import type { Processes } from "./processes";
+import type { SearchMatch, SearchQuery, SpawnOptions } from "./types";
+
+/** Larger files are not searched. */
+const MAX_SEARCHED_FILE = "16M";
+const MAX_RANGES_PER_LINE = 10_000;
+
+/** ripgrep gives text that is not valid UTF-8 as base64. */
+type Data = { text: string } | { bytes: string };
+
+interface MatchMessage {
+  data: { path: Data; lines: Data; line_number: number; submatches: { start: number; end: number }[] };
+}
+
+export class Ripgrep {
+  constructor(
+    private readonly paths: Confinement,
+    private readonly processes: Processes,
+  ) {}
+
+  /** Unsorted. */
+  async listFiles({ folder = "", glob }: { folder?: string; glob?: string } = {}): Promise<string[]> {
+    const start = await this.#start(folder);
+    const { stdout } = await this.processes.exec(await this.#command(["--files", "--null"], start));
+    const files = stdout.toString().split("\0").slice(0, -1).map(withoutDot);
+    if (!glob) return files;
+    const matches = globMatcher([glob], false);
+    return files.filter((path) => matches(start ? path.slice(start.length + 1) : path) || matches(path));
+  }
+
+  async *search(query: SearchQuery, signal: AbortSignal): AsyncGenerator<SearchMatch[]> {
+    if (!query.pattern || query.limit <= 0) return;
+    if (/[\n\0]/.test(query.pattern)) throw new AppError("bad_request", "A search cannot span lines.");
+    const isWanted = pathFilter(query);
+    const command = await this.#command(searchFlags(query), await this.#start(query.folder ?? ""));
+    const rg = await this.processes.spawn(command, false);
+    const stop = (): void => void rg.kill();
+    signal.addEventListener("abort", stop);
+    try {
+      const complaint = readText(rg.stderr);
+      let room = query.limit;
+      for await (const lines of lineBatches(rg.stdout)) {
+        if (signal.aborted) return;
+        const found = lines.filter((line) => line.startsWith('{"type":"match"')).map(parseMatch);
+        const batch = found.filter(({ path }) => isWanted(path)).slice(0, room);
+        if (batch.length > 0) yield batch;
+        room -= batch.length;
+        if (room === 0) return;
+      }
+      // Unreadable files also give status 2, but --no-messages keeps those quiet.
+      if ((await rg.exited).code === 2 && (await complaint)) throw patternError(await complaint);
+    } finally {
+      signal.removeEventListener("abort", stop);
+      stop();
+    }
+  }
+
+  async #start(folder: string): Promise<string> {
+    const absolute = await explained(folder, () => this.paths.target(folder));
+    if (!existsSync(absolute)) throw fileError("ENOENT", folder);
+    return this.paths.relative(absolute);
+  }
+
+  async #command(flags: string[], start: string): Promise<SpawnOptions> {
+    const { rgPath } = await import("@vscode/ripgrep");
+    const args = ["--no-config", "--no-messages", "--hidden", "--glob=!.git", `--glob=!${STAGING_GLOB}`, ...flags];
+    // Inside a repository this flag would let ignore files from above it apply.
+    if (!isInRepository(this.paths.realRoot)) args.push("--no-require-git");
+    return { command: rgPath, args: [...args, "--", start ? `./${start}` : "."] };
+  }
+}
+
+function isInRepository(folder: string): boolean {
+  return existsSync(join(folder, ".git")) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
+}
+
+function withoutDot(path: string): string {
+  return path.startsWith("./") ? path.slice(2) : path;
+}
+
+function searchFlags({ pattern, regex, caseSensitive, wholeWord }: SearchQuery): string[] {
+  return [
+    "--json",
+    "--crlf",
+    "--line-buffered",
+    `--max-filesize=${MAX_SEARCHED_FILE}`,
+    caseSensitive ? "--case-sensitive" : "--ignore-case",
+    regex ? "--engine=auto" : "--fixed-strings",
+    ...(wholeWord ? ["--word-regexp"] : []),
+    `--regexp=${pattern}`,
+  ];
+}
+
+/** Globs are matched here because ripgrep's own would override the ignore files. */
+function globMatcher(globs: string[], withContents: boolean): (path: string) => boolean {
+  const patterns = globs.flatMap((glob) => {
+    const bare = glob.replace(/\/+$/, "");
+    const placed = bare.includes("/") ? bare.replace(/^\.?\//, "") : `**/${bare}`;
+    return withContents ? [placed, `${placed}/**`] : [placed];
+  });
+  return picomatch(patterns.filter(Boolean), { dot: true, nonegate: true });
+}
+
+function pathFilter({ include = [], exclude = [] }: SearchQuery): (path: string) => boolean {
+  const tidy = (globs: string[]): string[] => globs.map((glob) => glob.trim()).filter(Boolean);
+  const wanted = tidy(include).filter((glob) => !glob.startsWith("!"));
+  const negated = tidy(include).flatMap((glob) => (glob.startsWith("!") ? [glob.slice(1)] : []));
+  const [included, excluded] = [globMatcher(wanted, true), globMatcher([...tidy(exclude), ...negated], true)];
+  return (path) => (wanted.length === 0 || included(path)) && !excluded(path);
+}
+
+async function* lineBatches(stream: ReadableStream<Uint8Array>): AsyncGenerator<string[]> {
+  const decoder = new TextDecoder();
+  let unfinished = "";
+  for await (const chunk of stream) {
+    const lines = decoder.decode(chunk, { stream: true }).split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    yield lines;
+  }
+}
+
+function bytesOf(data: Data): Buffer {
+  return "text" in data ? Buffer.from(data.text) : Buffer.from(data.bytes, "base64");
+}
+
+function parseMatch(json: string): SearchMatch {
+  const { data }: MatchMessage = JSON.parse(json);
+  const bytes = bytesOf(data.lines);
+  const text = bytes.toString().replace(/\r?\n$/, "");
+  let [byte, unit] = [0, 0];
+  // Offsets come in order, so each stretch of the line is decoded once.
+  const toUtf16 = (offset: number): number => {
+    unit += bytes.toString("utf8", byte, offset).length;
+    byte = offset;
+    return Math.min(unit, text.length);
+  };
+  const ranges = data.submatches
+    .slice(0, MAX_RANGES_PER_LINE)
+    .map(({ start, end }): [number, number] => [toUtf16(start), toUtf16(end)]);
+  return { path: withoutDot(bytesOf(data.path).toString()), line: data.line_number, text, ranges };
+}
+
+function patternError(complaint: string): AppError {
+  const reason = /^error: (.+)$/m.exec(complaint)?.[1] ?? complaint.replace(/^rg: /, "").split("\n")[0];
+  return new AppError("bad_request", `Invalid regular expression: ${reason}`);
+}
