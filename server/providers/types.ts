@@ -1,3 +1,8 @@
+import type { LanguageModelV3, LanguageModelV3CallOptions, LanguageModelV3Usage } from "@ai-sdk/provider";
+import type { DefaultModels, ModelFacts, ProviderInput } from "@/lib/providers/inputs";
+import type { ModelChoice } from "@/lib/session/types";
+import type { AgentSetup } from "@/server/agents/types";
+
 export type WireFormat = "anthropic" | "openai" | "openai-compatible" | "google";
 
 export interface ProviderAccess {
@@ -8,7 +13,105 @@ export interface ProviderAccess {
   baseUrl: string | null;
 }
 
+/** An entry of the registry: a service, or a family of servers, that providers can be made from. */
+export interface ProviderKind {
+  id: string;
+  name: string;
+  /** `baseUrl` is null at the usual address. */
+  format(baseUrl: string | null, env: Record<string, string | undefined>): WireFormat;
+  /** Null when an address must be given. */
+  usualUrl: string | null;
+  /** Whether the usual address needs a key. */
+  needsKey: boolean;
+  /** The variables that configure it. The provider then has the kind's id. */
+  variables?: { key: string; baseUrl: string };
+  /** The models to start with. */
+  models?: { large: string; small: string };
+  /** Its id in the price catalogue. */
+  catalogue?: string;
+  /** It runs on the person's own hardware: no price, and a small context window until one is set. */
+  local?: boolean;
+}
+
+/** A configured provider. It holds the key, so it never leaves the server. */
+export interface Provider extends ProviderAccess {
+  kind: ProviderKind;
+  name: string;
+  /** `baseUrl`, or the usual address. */
+  url: string;
+  source: "settings" | "variables";
+  /** Why it cannot be used as it stands. */
+  problem: string | null;
+}
+
+export type ModelParams = NonNullable<AgentSetup["modelParams"]>;
+
+export interface CallTuning {
+  params: ModelParams;
+  /** Groups the requests that share a prefix. Null for a one-off request, which is not worth caching. */
+  cacheKey: string | null;
+  /** False leaves reasoning to the model's own default. */
+  reasoning: boolean;
+}
+
+/** How one wire format is spoken. */
+export interface Wire {
+  connect(provider: Provider, model: string): LanguageModelV3;
+  /** Adds the format's own settings for reasoning, caching and output length. */
+  tune(call: LanguageModelV3CallOptions, model: string, tuning: CallTuning): LanguageModelV3CallOptions;
+  listModels(provider: Provider): Promise<string[]>;
+}
+
+export interface Model {
+  /** `provider_id:model_name`. */
+  id: string;
+  provider: Provider;
+  stream(call: LanguageModelV3CallOptions, tuning: CallTuning): ReturnType<LanguageModelV3["doStream"]>;
+  contextWindow(): Promise<number>;
+  /** In USD, or null when the price is unknown. */
+  cost(usage: LanguageModelV3Usage): Promise<number | null>;
+}
+
+/** What the browser may know. */
+export interface ProvidersOverview {
+  kinds: Pick<ProviderKind, "id" | "name" | "usualUrl" | "needsKey" | "local">[];
+  providers: (Pick<Provider, "id" | "name" | "baseUrl" | "url" | "source" | "problem"> & {
+    kind: string;
+    hasKey: boolean;
+    models: string[];
+  })[];
+  /** What was chosen in settings. */
+  chosen: DefaultModels;
+  /** What is used. */
+  effective: DefaultModels;
+  /** Which of the two a variable fixes. */
+  fixed: { large: boolean; small: boolean };
+}
+
+export interface ModelDetails {
+  name: string;
+  /** What is used, whoever stated it. */
+  effective: ModelFacts;
+  stated: ModelFacts;
+}
+
 export interface Providers {
   /** The key and address of a configured provider (`anthropic`, `openai`, `google`, …), for a hosted agent. */
   access(providerId: string): ProviderAccess | null;
+  register(kind: ProviderKind): void;
+  overview(): ProvidersOverview;
+  /** Every known model, the default first. */
+  choices(): ModelChoice[];
+  /** Null is the default model. Rejects with an `AgentError`. */
+  model(id: string | null): Promise<Model>;
+  /** The model for side jobs, when `large` does the work. */
+  smallModel(large: Model): Promise<Model>;
+  /** Tests the connection, and stores the provider only if it works. Resolves to its id. */
+  save(input: ProviderInput): Promise<string>;
+  remove(id: string): Promise<void>;
+  /** Tests the connection and renews the list of models. */
+  refresh(id: string): Promise<string[]>;
+  details(id: string): Promise<ModelDetails[]>;
+  setFacts(modelId: string, facts: ModelFacts): Promise<void>;
+  setDefaults(defaults: DefaultModels): Promise<void>;
 }
