@@ -1,7 +1,165 @@
-import { pending } from "@/server/pending";
+import { movedPath } from "@/lib/documents/paths";
 import type { Deps } from "@/server/services";
-import type { Documents } from "./types";
+import { normalizeEndings } from "./codec";
+import type { LiveDocument } from "./live-document";
+import { rebase } from "./rebase";
+import { DocumentStore, type FileKey } from "./store";
+import { TextFile } from "./text-file";
+import type { Documents, LiveChange, PersonWrite } from "./types";
 
-export function createDocuments(_deps: Deps<"config">): Documents {
-  return pending<Documents>("documents", {onPersonWrite: () => () => {}, reportPersonWrite: () => {}, moved: async () => {}});
+export function createDocuments({
+  db,
+  log,
+  lifetime,
+  workspaces,
+}: Deps<"db" | "log" | "lifetime" | "workspaces">): Documents {
+  const store = new DocumentStore(db);
+  const live = new Map<string, { key: FileKey; document: LiveDocument }>();
+  const queues = new Map<string, Promise<unknown>>();
+  const liveListeners = new Set<(change: LiveChange) => void>();
+  const writeListeners = new Set<(write: PersonWrite) => void>();
+  const onError = (error: unknown): void => log.warn({ err: error }, "A live document failed to update");
+
+  function emit<Event>(listeners: Set<(event: Event) => void>, event: Event): void {
+    for (const listener of listeners) {
+      try {
+        listener(event);
+      } catch (error) {
+        onError(error);
+      }
+    }
+  }
+
+  function exclusive<T>(key: FileKey, task: () => Promise<T>): Promise<T> {
+    const id = idOf(key);
+    const result = (queues.get(id) ?? Promise.resolve()).then(task);
+    const release = (): unknown => queues.get(id) === tail && queues.delete(id);
+    const tail: Promise<unknown> = result.then(release, release);
+    queues.set(id, tail);
+    return result;
+  }
+
+  /** Two names for one file share a queue and a document. */
+  async function withFile<T>(
+    workspaceId: string,
+    path: string,
+    task: (file: TextFile, document: LiveDocument | undefined) => Promise<T>,
+  ): Promise<T> {
+    const runner = workspaces.runner(workspaceId);
+    const key = { workspaceId, path: await runner.files.resolve(path) };
+    return exclusive(key, () => task(new TextFile(key, runner, store), live.get(idOf(key))?.document));
+  }
+
+  async function load(file: TextFile): Promise<LiveDocument> {
+    const { key } = file;
+    const { LiveDocument } = await import("./live-document");
+    const document: LiveDocument = await LiveDocument.load(file, store, {
+      exclusive: (task) => exclusive(key, task),
+      notify: (kind) => live.has(idOf(key)) && emit(liveListeners, { ...key, kind }),
+      personWrote: (before, after) => emit(writeListeners, { ...key, before, after }),
+      left: () => {
+        exclusive(key, async () => {
+          if (!document.room.empty || live.get(idOf(key))?.document !== document) return;
+          await unload(key);
+          await store.sweep();
+        }).catch(onError);
+      },
+      onError,
+    });
+    live.set(idOf(key), { key, document });
+    emit(liveListeners, { ...key, kind: "open" });
+    return document;
+  }
+
+  async function unload(key: FileKey): Promise<void> {
+    const entry = live.get(idOf(key));
+    if (!entry) return;
+    live.delete(idOf(key));
+    await entry.document.close();
+    emit(liveListeners, { ...key, kind: "close" });
+  }
+
+  const openIn = (workspaceId: string) => [...live.values()].filter(({ key }) => key.workspaceId === workspaceId);
+
+  lifetime.onClose(async () => {
+    await Promise.all(queues.values());
+    await Promise.all([...live.values()].map(({ key }) => exclusive(key, () => unload(key))));
+  });
+
+  return {
+    readText: (workspaceId, path) =>
+      withFile(workspaceId, path, async (file, document) => document?.read() ?? file.readable(await file.read()).text),
+
+    writeText: (workspaceId, path, text, base) =>
+      withFile(workspaceId, path, (file, document) => {
+        if (document) return document.writeForAgent(text, base);
+        return file.untilWritten(async () => {
+          const over = file.replaceable(await file.read());
+          const merged = over ? rebase(file.key.path, base ?? over.text, over.text, text) : text;
+          return (await file.write(merged, over)) !== null;
+        });
+      }),
+
+    editText: (workspaceId, path, change) =>
+      withFile(workspaceId, path, async (file, document) => {
+        const edit = (text: string): string => normalizeEndings(change(text));
+        if (document) return document.editForPerson(edit);
+        let changed = false;
+        await file.untilWritten(async () => {
+          const over = file.readable(await file.read());
+          const text = edit(over.text);
+          changed = text !== over.text;
+          if (!changed) return true;
+          const written = await file.write(text, over);
+          if (written) emit(writeListeners, { ...file.key, before: over.bytes, after: written.bytes });
+          return written !== null;
+        });
+        return changed;
+      }),
+
+    liveText: (workspaceId, path) => live.get(idOf({ workspaceId, path }))?.document.room.text ?? null,
+    openPaths: (workspaceId) => openIn(workspaceId).map(({ key }) => key.path),
+
+    onLiveChange(listener) {
+      liveListeners.add(listener);
+      return () => liveListeners.delete(listener);
+    },
+
+    onPersonWrite(listener) {
+      writeListeners.add(listener);
+      return () => writeListeners.delete(listener);
+    },
+
+    reportPersonWrite: (write) => emit(writeListeners, write),
+
+    async moved(workspaceId, from, to) {
+      if (from === to) return;
+      // A document that was open at the destination, on a deleted file, starts over there too.
+      const affected = openIn(workspaceId).flatMap(({ key, document }) => {
+        const path = movedPath(key.path, from, to) ?? movedPath(key.path, to, to);
+        return path === null ? [] : [{ key, document, path }];
+      });
+      await Promise.all(affected.map(({ key }) => exclusive(key, () => unload(key))));
+      try {
+        await store.move(workspaceId, (path) => movedPath(path, from, to));
+      } finally {
+        for (const { document, path } of affected) document.room.broadcast({ type: "moved", path });
+      }
+    },
+
+    setEncoding: (workspaceId, path, encoding) =>
+      withFile(workspaceId, path, async (file, document) => {
+        await store.setEncoding(file.key, encoding);
+        await document?.refresh();
+      }),
+
+    unsavedPaths: (workspaceId) => store.unsavedPaths(workspaceId),
+
+    attach: (workspaceId, path, viewer) =>
+      withFile(workspaceId, path, async (file, document) => (document ?? (await load(file))).attach(viewer)),
+  };
+}
+
+function idOf({ workspaceId, path }: FileKey): string {
+  return `${workspaceId}/${path}`;
 }
