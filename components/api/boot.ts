@@ -1,0 +1,6 @@
+import type { Boot } from "@/lib/boot";
+
+export const boot: Boot = JSON.parse(document.getElementById("boot")?.textContent ?? "");
+
+/** A page shows one workspace. Switching to another loads a new page. */
+export const workspaceId: string = boot.workspace.id;

@@ -1,0 +1,47 @@
+import agents from "../agents/zh.json";
+import chat from "../chat/zh.json";
+import composer from "../composer/zh.json";
+import editor from "../editor/zh.json";
+import files from "../files/zh.json";
+import git from "../git/zh.json";
+import guidance from "../guidance/zh.json";
+import languages from "../languages/zh.json";
+import mcp from "../mcp/zh.json";
+import palette from "../palette/zh.json";
+import policy from "../policy/zh.json";
+import preview from "../preview/zh.json";
+import providers from "../providers/zh.json";
+import review from "../review/zh.json";
+import search from "../search/zh.json";
+import session from "../session/zh.json";
+import sessions from "../sessions/zh.json";
+import settings from "../settings/zh.json";
+import shell from "../shell/zh.json";
+import terminal from "../terminal/zh.json";
+import ui from "../ui/zh.json";
+import workspaces from "../workspaces/zh.json";
+
+export const zh: Record<string, string> = {
+  ...agents,
+  ...chat,
+  ...composer,
+  ...editor,
+  ...files,
+  ...git,
+  ...guidance,
+  ...languages,
+  ...mcp,
+  ...palette,
+  ...policy,
+  ...preview,
+  ...providers,
+  ...review,
+  ...search,
+  ...session,
+  ...sessions,
+  ...settings,
+  ...shell,
+  ...terminal,
+  ...ui,
+  ...workspaces,
+};

@@ -1,0 +1,60 @@
+import { BookOpen, Bot, Braces, Code, KeyRound, type LucideIcon, Plug, Settings2, ShieldCheck } from "lucide-react";
+import { Tabs } from "radix-ui";
+import type { ComponentType, ReactNode } from "react";
+import { AgentsSettings } from "@/components/agents/agents-settings";
+import { EditorSettings } from "@/components/editor/editor-settings";
+import { GuidanceSettings } from "@/components/guidance/guidance-settings";
+import { t } from "@/components/i18n";
+import { LanguagesSettings } from "@/components/languages/languages-settings";
+import { McpSettings } from "@/components/mcp/mcp-settings";
+import { PolicySettings } from "@/components/policy/policy-settings";
+import { ProvidersSettings } from "@/components/providers/providers-settings";
+import { closeSettings, openSettings, type SettingsPage, useNarrow } from "@/components/shell/layout";
+import { Dialog } from "@/components/ui/dialog";
+import { Boundary } from "@/components/ui/error-boundary";
+import { GeneralSettings } from "./general-settings";
+
+const PAGES: { id: SettingsPage; title: string; icon: LucideIcon; Page: ComponentType }[] = [
+  { id: "general", title: t("General"), icon: Settings2, Page: GeneralSettings },
+  { id: "editor", title: t("Editor"), icon: Code, Page: EditorSettings },
+  { id: "providers", title: t("Models"), icon: KeyRound, Page: ProvidersSettings },
+  { id: "agents", title: t("Agents"), icon: Bot, Page: AgentsSettings },
+  { id: "guidance", title: t("Rules and skills"), icon: BookOpen, Page: GuidanceSettings },
+  { id: "policy", title: t("Guard"), icon: ShieldCheck, Page: PolicySettings },
+  { id: "mcp", title: t("MCP servers"), icon: Plug, Page: McpSettings },
+  { id: "languages", title: t("Language servers"), icon: Braces, Page: LanguagesSettings },
+];
+
+export function SettingsDialog({ page }: { page: SettingsPage }): ReactNode {
+  const narrow = useNarrow();
+  return (
+    <Dialog title={t("Settings")} size="lg" bare onClose={closeSettings}>
+      <Tabs.Root
+        value={page}
+        onValueChange={(id) => openSettings(id as SettingsPage)}
+        orientation={narrow ? "horizontal" : "vertical"}
+        className="flex h-full data-[orientation=horizontal]:flex-col"
+      >
+        <Tabs.List className="flex shrink-0 gap-0.5 overflow-auto bg-panel p-2 data-[orientation=vertical]:w-48 data-[orientation=vertical]:flex-col data-[orientation=vertical]:border-r data-[orientation=horizontal]:border-b">
+          {PAGES.map(({ id, title, icon: Icon }) => (
+            <Tabs.Trigger
+              key={id}
+              value={id}
+              className="flex h-8 shrink-0 items-center gap-2 whitespace-nowrap rounded-md px-2.5 text-muted hover:bg-hover data-[state=active]:bg-selected data-[state=active]:text-fg"
+            >
+              <Icon className="size-4" strokeWidth={1.75} aria-hidden />
+              {title}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {PAGES.map(({ id, Page }) => (
+          <Tabs.Content key={id} value={id} className="min-h-0 min-w-0 flex-1 overflow-y-auto p-5">
+            <Boundary>
+              <Page />
+            </Boundary>
+          </Tabs.Content>
+        ))}
+      </Tabs.Root>
+    </Dialog>
+  );
+}

@@ -1,0 +1,38 @@
+import type { KeyboardEvent as ReactKeyboardEvent } from "react";
+
+/** True while a key belongs to an input method. Safari sends the committing Enter after composition, as code 229. */
+export function isComposing(event: KeyboardEvent | ReactKeyboardEvent): boolean {
+  const native = "nativeEvent" in event ? event.nativeEvent : event;
+  return native.isComposing || native.keyCode === 229;
+}
+
+const NAMES: Record<string, string> = {
+  Backquote: "`",
+  Backslash: "\\",
+  Comma: ",",
+  Period: ".",
+  Slash: "/",
+  Escape: "Esc",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+};
+const MAC_NAMES: Record<string, string> = { ...NAMES, $mod: "⌘", Control: "⌃", Shift: "⇧", Alt: "⌥" };
+const PC_NAMES: Record<string, string> = { ...NAMES, $mod: "Ctrl", Control: "Ctrl" };
+
+/** Writes a tinykeys binding such as `$mod+Shift+KeyF` the way this keyboard labels it. */
+export function formatKeys(binding: string): string {
+  const mac = /Mac|iPhone|iPad/.test(navigator.platform);
+  const label = (key: string): string =>
+    (mac ? MAC_NAMES : PC_NAMES)[key] ?? key.replace(/^(Key|Digit)/, "").replace(/^./, (first) => first.toUpperCase());
+  return binding
+    .split(" ")
+    .map((press) =>
+      press
+        .split("+")
+        .map(label)
+        .join(mac ? "" : "+"),
+    )
+    .join(" ");
+}
