@@ -10,6 +10,16 @@ import type { Files, FolderEntry } from "./types";
 /** The most that one read returns. Larger files are read in ranges. */
 export const MAX_READ_BYTES = 256 * 2 ** 20;
 
+/** Leaves no half-made copy behind. The destination must not exist. */
+async function copyWhole(source: string, destination: string): Promise<void> {
+  try {
+    await cp(source, destination, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+  } catch (error) {
+    await rm(destination, { recursive: true, force: true });
+    throw error;
+  }
+}
+
 /** Moves an entry, across file systems if need be, and never onto another. */
 export async function moveEntry(source: string, destination: string, shown: string): Promise<void> {
   const moving = await lstat(source);
@@ -23,12 +33,7 @@ export async function moveEntry(source: string, destination: string, shown: stri
       await rename(source, destination);
     } catch (error) {
       if (codeOf(error) !== "EXDEV") throw error;
-      await cp(source, destination, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true }).catch(
-        async (cause) => {
-          await rm(destination, { recursive: true, force: true });
-          throw cause;
-        },
-      );
+      await copyWhole(source, destination);
       await rm(source, { recursive: true });
     }
   });
@@ -45,6 +50,14 @@ export function createFiles(paths: Confinement, onEntriesChanged: () => void): F
       .then(stat)
       .catch(() => null);
     return target?.isDirectory() ? "folder" : "file";
+  }
+
+  async function ends(from: string, to: string): Promise<[source: string, destination: string]> {
+    const [source, destination] = [await paths.entry(from), await paths.entry(to)];
+    if (source !== destination && contains(source, destination)) {
+      throw new AppError("bad_request", `"${from}" cannot be put inside itself.`);
+    }
+    return [source, destination];
   }
 
   return {
@@ -79,13 +92,16 @@ export function createFiles(paths: Confinement, onEntriesChanged: () => void): F
 
     createFolder: (path) => changing(path, async () => mkdir(await paths.target(path), { recursive: true })),
 
-    move: (from, to) =>
+    move: (from, to) => changing(from, async () => moveEntry(...(await ends(from, to)), to)),
+
+    copy: (from, to) =>
       changing(from, async () => {
-        const [source, destination] = [await paths.entry(from), await paths.entry(to)];
-        if (source !== destination && contains(source, destination)) {
-          throw new AppError("bad_request", `"${from}" cannot be moved into itself.`);
-        }
-        await moveEntry(source, destination, to);
+        const [source, destination] = await ends(from, to);
+        await makeParents(destination, to);
+        await exclusively(destination, async () => {
+          if (await lstat(destination).catch(nullIfMissing)) throw fileError("EEXIST", to);
+          await copyWhole(source, destination);
+        });
       }),
 
     remove: (path, options) =>

@@ -63,7 +63,10 @@ export class FolderWatch {
     const absolute = this.#locate();
     this.#watcher?.close();
     this.#watcher = undefined;
-    if (absolute === null) return this.#fallBack(null);
+    if (absolute === null) {
+      this.#fallBack(null);
+      return;
+    }
     try {
       this.#watcher = fs.watch(absolute, { persistent: false }, (type, name) => {
         this.#note(name, type === "rename");

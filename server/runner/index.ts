@@ -4,6 +4,7 @@ import { Confinement } from "./confinement";
 import { userEnvironment } from "./environment";
 import { createFiles } from "./files";
 import { PathIndex } from "./path-index";
+import { listeningPorts } from "./ports";
 import { Processes } from "./processes";
 import { openPty } from "./pty";
 import { Ripgrep } from "./ripgrep";
@@ -43,6 +44,7 @@ export function createRunner({ root, stateDir, env, packageRoot, log }: RunnerOp
     spawn: (options) => processes.spawn(options),
     exec: (options) => processes.exec(options),
     pty: (options) => openPty(processes, options),
+    listeningPorts: () => listeningPorts(paths.realRoot),
     async close() {
       watcher.close();
       index.close();

@@ -1,9 +1,10 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { readdir, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import type { Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Logger } from "pino";
+import { forEachProcess } from "./proc";
 
 /** Inherited by a process's descendants, so that those which start a session of their own can still be found. */
 export const TAG_VARIABLE = "WH_PROCESS_TAG";
@@ -60,8 +61,8 @@ export class ProcessGroups {
     };
     const group: Group = {
       leaderExited: () => {
-        if (!isLive() || !send(-id, 0)) return forget();
-        linger = setInterval(() => send(-id, 0) || forget(), LINGER_CHECK_MS).unref();
+        if (!isLive() || !isAlive(-id)) return forget();
+        linger = setInterval(() => isAlive(-id) || forget(), LINGER_CHECK_MS).unref();
       },
       end: () => {
         ending ??= endAll(() => members(isLive() ? id : null, tag), politeSignal).finally(forget);
@@ -105,6 +106,10 @@ export class ProcessGroups {
   }
 }
 
+export function isAlive(pid: number): boolean {
+  return send(pid, 0);
+}
+
 function send(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, signal);
@@ -127,10 +132,9 @@ async function endAll(find: () => Promise<number[]>, politeSignal: NodeJS.Signal
 
 /** What is left to signal: the group as a negative number, and tagged processes outside it. Zombies do not count. */
 async function members(group: number | null, tag: string | null): Promise<number[]> {
-  const hasMembers = group !== null && send(-group, 0);
+  const hasMembers = group !== null && isAlive(-group);
   if (!hasMembers && tag === null) return [];
   if (process.platform !== "linux") return hasMembers ? [-group] : [];
-  const pids = (await readdir("/proc")).map(Number).filter(Number.isInteger);
   const found = new Set<number>();
   const inspect = async (pid: number): Promise<void> => {
     const stat = await readFile(`/proc/${pid}/stat`, "latin1");
@@ -139,8 +143,6 @@ async function members(group: number | null, tag: string | null): Promise<number
     if (Number(pgid) === group) found.add(-group);
     else if (tag && (await readFile(`/proc/${pid}/environ`)).includes(`${TAG_VARIABLE}=${tag}`)) found.add(pid);
   };
-  for (let start = 0; start < pids.length; start += 32) {
-    await Promise.allSettled(pids.slice(start, start + 32).map(inspect));
-  }
+  await forEachProcess(inspect);
   return [...found];
 }

@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { basename } from "node:path";
+import { isAlive } from "./process-groups";
 import { type Processes, startError } from "./processes";
 import type { Exit, Pty, Runner, SpawnOptions } from "./types";
+
+const EXIT_CHECK_MS = 20;
 
 function userShell(env: Record<string, string>): Pick<SpawnOptions, "command" | "args"> {
   const command = [env.SHELL, "/bin/bash"].find((shell) => shell && existsSync(shell)) ?? "/bin/sh";
@@ -45,7 +48,15 @@ export async function openPty(processes: Processes, options: Parameters<Runner["
     });
   });
 
+  let exitCheck: NodeJS.Timeout | undefined;
+  function resume(): void {
+    clearInterval(exitCheck);
+    exitCheck = undefined;
+    pty.resume();
+  }
+
   return {
+    program: basename(command),
     exited,
     onData: (listener) => void pty.onData(listener),
     write(data) {
@@ -58,11 +69,16 @@ export async function openPty(processes: Processes, options: Parameters<Runner["
         // The device closes a moment before the exit is reported.
       }
     },
-    pause: () => pty.pause(),
-    resume: () => pty.resume(),
+    pause() {
+      if (!isAlive(pty.pid)) return;
+      pty.pause();
+      // node-pty discards what is still unread 200 ms after the exit.
+      exitCheck ??= setInterval(() => isAlive(pty.pid) || resume(), EXIT_CHECK_MS).unref();
+    },
+    resume,
     foreground: async () => basename(running ? pty.process : command),
     async kill() {
-      pty.resume();
+      resume();
       // Just after the fork, the process is not yet the leader of a group.
       if (running) pty.kill("SIGHUP");
       await group.end();

@@ -7,18 +7,11 @@ import { STAGING_GLOB } from "./atomic-write";
 import type { Confinement } from "./confinement";
 import { explained, fileError } from "./fs-errors";
 import type { Processes } from "./processes";
+import { lineBatches, parseMatches, patternError, withoutDot } from "./ripgrep-output";
 import type { SearchMatch, SearchQuery, SpawnOptions } from "./types";
 
 /** Larger files are not searched. */
 const MAX_SEARCHED_FILE = "16M";
-const MAX_RANGES_PER_LINE = 10_000;
-
-/** ripgrep gives text that is not valid UTF-8 as base64. */
-type Data = { text: string } | { bytes: string };
-
-interface MatchMessage {
-  data: { path: Data; lines: Data; line_number: number; submatches: { start: number; end: number }[] };
-}
 
 export class Ripgrep {
   constructor(
@@ -49,7 +42,7 @@ export class Ripgrep {
       let room = query.limit;
       for await (const lines of lineBatches(rg.stdout)) {
         if (signal.aborted) return;
-        const found = lines.filter((line) => line.startsWith('{"type":"match"')).map(parseMatch);
+        const found = lines.flatMap(parseMatches);
         const batch = found.filter(({ path }) => isWanted(path)).slice(0, room);
         if (batch.length > 0) yield batch;
         room -= batch.length;
@@ -82,11 +75,7 @@ function isInRepository(folder: string): boolean {
   return existsSync(join(folder, ".git")) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
 }
 
-function withoutDot(path: string): string {
-  return path.startsWith("./") ? path.slice(2) : path;
-}
-
-function searchFlags({ pattern, regex, caseSensitive, wholeWord }: SearchQuery): string[] {
+function searchFlags({ pattern, regex, caseSensitive, wholeWord, replace }: SearchQuery): string[] {
   return [
     "--json",
     "--crlf",
@@ -95,6 +84,7 @@ function searchFlags({ pattern, regex, caseSensitive, wholeWord }: SearchQuery):
     caseSensitive ? "--case-sensitive" : "--ignore-case",
     regex ? "--engine=auto" : "--fixed-strings",
     ...(wholeWord ? ["--word-regexp"] : []),
+    ...(replace === undefined ? [] : [`--replace=${replace}`]),
     `--regexp=${pattern}`,
   ];
 }
@@ -115,41 +105,4 @@ function pathFilter({ include = [], exclude = [] }: SearchQuery): (path: string)
   const negated = tidy(include).flatMap((glob) => (glob.startsWith("!") ? [glob.slice(1)] : []));
   const [included, excluded] = [globMatcher(wanted, true), globMatcher([...tidy(exclude), ...negated], true)];
   return (path) => (wanted.length === 0 || included(path)) && !excluded(path);
-}
-
-async function* lineBatches(stream: ReadableStream<Uint8Array>): AsyncGenerator<string[]> {
-  const decoder = new TextDecoder();
-  let unfinished = "";
-  for await (const chunk of stream) {
-    const lines = decoder.decode(chunk, { stream: true }).split("\n");
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop() ?? "";
-    yield lines;
-  }
-}
-
-function bytesOf(data: Data): Buffer {
-  return "text" in data ? Buffer.from(data.text) : Buffer.from(data.bytes, "base64");
-}
-
-function parseMatch(json: string): SearchMatch {
-  const { data }: MatchMessage = JSON.parse(json);
-  const bytes = bytesOf(data.lines);
-  const text = bytes.toString().replace(/\r?\n$/, "");
-  let [byte, unit] = [0, 0];
-  // Offsets come in order, so each stretch of the line is decoded once.
-  const toUtf16 = (offset: number): number => {
-    unit += bytes.toString("utf8", byte, offset).length;
-    byte = offset;
-    return Math.min(unit, text.length);
-  };
-  const ranges = data.submatches
-    .slice(0, MAX_RANGES_PER_LINE)
-    .map(({ start, end }): [number, number] => [toUtf16(start), toUtf16(end)]);
-  return { path: withoutDot(bytesOf(data.path).toString()), line: data.line_number, text, ranges };
-}
-
-function patternError(complaint: string): AppError {
-  const reason = /^error: (.+)$/m.exec(complaint)?.[1] ?? complaint.replace(/^rg: /, "").split("\n")[0];
-  return new AppError("bad_request", `Invalid regular expression: ${reason}`);
 }

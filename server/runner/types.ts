@@ -25,7 +25,14 @@ export interface Runner {
   exec(options: SpawnOptions & { stdin?: string | Uint8Array; signal?: AbortSignal }): Promise<ExecResult>;
   /** Starts a process on a pseudo-terminal. Without a command, it is the user's shell. */
   pty(options: Partial<SpawnOptions> & TerminalSize): Promise<Pty>;
+  /** The local TCP ports on which processes running in the workspace listen. Empty where the system does not tell. */
+  listeningPorts(): Promise<ListeningPort[]>;
   close(): Promise<void>;
+}
+
+export interface ListeningPort {
+  port: number;
+  program: string;
 }
 
 export interface WatchOptions {
@@ -82,6 +89,8 @@ export interface Files {
   createFolder(path: string): Promise<void>;
   /** Never overwrites. */
   move(from: string, to: string): Promise<void>;
+  /** Copies a file or a whole folder, with symlinks as they are. Never overwrites. */
+  copy(from: string, to: string): Promise<void>;
   /** Removes a file, a symlink itself, or an empty folder; with `recursive`, a whole folder. */
   remove(path: string, options?: { recursive?: boolean }): Promise<void>;
 }
@@ -101,6 +110,8 @@ export interface SearchQuery {
   folder?: string;
   include?: string[];
   exclude?: string[];
+  /** Fills `replacements`, with `$1` and `$name` expanded. Nothing is written. */
+  replace?: string;
   limit: number;
 }
 
@@ -108,10 +119,14 @@ export interface SearchMatch {
   path: string;
   /** From 1. */
   line: number;
-  /** The whole line, without its ending or a BOM. */
+  /** The line without its ending or a BOM. A very long line comes as several matches, each with a part of it. */
   text: string;
+  /** Where `text` starts in its line. Offsets count UTF-16 units. */
+  offset: number;
   /** Start and end offsets in `text`. */
   ranges: [number, number][];
+  /** What each range would become, when the query has `replace`. */
+  replacements?: string[];
 }
 
 export interface SpawnOptions {
@@ -147,6 +162,8 @@ export interface TerminalSize {
 }
 
 export interface Pty {
+  /** The name of the program that was started. */
+  readonly program: string;
   /** Add the listener before the next `await`, or early output is missed. */
   onData(listener: (text: string) => void): void;
   write(data: string | Uint8Array): void;

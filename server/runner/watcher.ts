@@ -73,7 +73,7 @@ export class Watcher {
 
   #deliver(subscribers: Set<Subscriber>, changes: Changes): void {
     const all = changes && [...changes.keys()];
-    const entries = all && all.filter((name) => changes.get(name));
+    const entries = all?.filter((name) => changes?.get(name)) ?? null;
     if (entries?.length !== 0) this.onEntriesChanged();
     for (const { listener, entriesOnly } of subscribers) {
       const names = entriesOnly ? entries : all;

@@ -1,3 +1,19 @@
+import { authorize } from "@/server/auth/authorize";
+import { PersonFiles } from "@/server/files/person-files";
+import { rawResponse, uploadedBytes } from "@/server/files/raw";
 import { createRoutes } from "../http";
 
-export const fileRoutes = createRoutes();
+const RAW = "/api/workspaces/:id/raw";
+
+export const fileRoutes = createRoutes()
+  .get(RAW, ({ req, var: { actor, services } }) => {
+    authorize(actor, "view", req.param("id"));
+    const runner = services.workspaces.runner(req.param("id"));
+    return rawResponse(runner, req.query("path") ?? "", req.raw, req.query("download") !== undefined);
+  })
+  .put(RAW, async ({ req, var: { actor, services } }) => {
+    authorize(actor, "edit", req.param("id"));
+    const files = new PersonFiles(services, req.param("id"));
+    await files.write(req.query("path") ?? "", uploadedBytes(req.raw), req.query("overwrite") !== undefined);
+    return new Response(null, { status: 204 });
+  });
