@@ -60,6 +60,12 @@ export function createProviders(deps: Deps<"config" | "settings" | "secrets">): 
       };
     },
 
+    problem() {
+      const providers = store.all();
+      if (providers.some((provider) => !provider.problem)) return null;
+      return providers[0]?.problem ?? "No model provider is set up.";
+    },
+
     choices() {
       const usable = store.all().filter((provider) => !provider.problem);
       const large = models.largeId();

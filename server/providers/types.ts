@@ -100,6 +100,8 @@ export interface Providers {
   access(providerId: string): ProviderAccess | null;
   register(kind: ProviderKind): void;
   overview(): ProvidersOverview;
+  /** Why no provider can be used, or null if one can. */
+  problem(): string | null;
   /** Every known model, the default first. */
   choices(): ModelChoice[];
   /** Null is the default model. Rejects with an `AgentError`. */

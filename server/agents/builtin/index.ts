@@ -1,7 +1,28 @@
-import { pending } from "@/server/pending";
 import type { Deps } from "@/server/services";
-export type BuiltinAgents = import("../types").BackendSource;
+import type { Backend, BackendSource } from "../types";
+import { ToolRegistry } from "./tools/registry";
 
-export function createBuiltinAgents(_deps: Deps<"config">): BuiltinAgents {
-  return pending<BuiltinAgents>("agents/builtin", {backends: () => []});
+export type BuiltinDeps = Deps<
+  "log" | "db" | "workspaces" | "providers" | "documents" | "languages" | "mcp" | "policy" | "prompts"
+>;
+
+export interface BuiltinAgents extends BackendSource {
+  readonly tools: ToolRegistry;
+}
+
+export function createBuiltinAgents(deps: BuiltinDeps): BuiltinAgents {
+  const tools = new ToolRegistry();
+  tools.register(async () => (await import("./tools/standard")).standardTools);
+
+  const backend: Backend = {
+    id: "builtin",
+    name: "Wheelhouse",
+    abilities: { steering: true, rewind: true, awaitsCheckpoint: true },
+    async status() {
+      const problem = deps.providers.problem();
+      return { state: problem ? "not_configured" : "ready", detail: problem, models: deps.providers.choices() };
+    },
+    start: async (options) => (await import("./agent")).startAgent(deps, tools, options),
+  };
+  return { tools, backends: () => [backend] };
 }

@@ -1,0 +1,55 @@
+import type { Model, Providers } from "@/server/providers/types";
+import type { AgentHost } from "../types";
+import { clipMiddle, oneLine } from "./clip";
+import { account } from "./model-call";
+import { Reply } from "./reply";
+import { renderTemplate } from "./templates";
+
+const MAX_SOURCE_CHARS = 2_000;
+const MAX_TITLE_CHARS = 60;
+/** Room for a model that reasons before it answers. */
+const MAX_OUTPUT_TOKENS = 1_000;
+
+/** Asks the small model, and the large one if that fails. */
+export async function writeTitle(
+  providers: Providers,
+  large: Model,
+  message: string,
+  host: AgentHost,
+  signal: AbortSignal,
+): Promise<void> {
+  async function ask(model: Model): Promise<void> {
+    const reply = new Reply();
+    const text = `<message>\n${clipMiddle(message, MAX_SOURCE_CHARS)}\n</message>`;
+    await reply.receive(
+      model,
+      {
+        prompt: [
+          { role: "system", content: renderTemplate("title") },
+          { role: "user", content: [{ type: "text", text }] },
+        ],
+        maxOutputTokens: MAX_OUTPUT_TOKENS,
+      },
+      { params: {}, cacheKey: null, reasoning: false },
+      signal,
+    );
+    await account(model, reply, host);
+    const title = cleanTitle(reply.text);
+    if (title) host.emit({ type: "title", title });
+  }
+
+  const small = await providers.smallModel(large).catch(() => large);
+  await (small.id === large.id ? ask(large) : ask(small).catch(() => ask(large)));
+}
+
+/** Local models put their reasoning in the text, and many add quotes or markup. */
+export function cleanTitle(text: string): string {
+  const [line = ""] = text
+    .replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, "")
+    .trim()
+    .split("\n");
+  const bare = oneLine(line)
+    .replace(/^[#*"'`“ ]*(title:)?[*"'`“ ]*/i, "")
+    .replace(/[*"'`”.。 ]+$/, "");
+  return oneLine(bare, MAX_TITLE_CHARS);
+}

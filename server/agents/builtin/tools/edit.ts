@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { AppError } from "@/lib/errors";
+import { abortable } from "../abortable";
+import { describeProblems } from "../problems";
+import { defineTool, pathSchema } from "./define";
+import { replaceText } from "./replace-text";
+import type { ToolContext } from "./types";
+
+export const writeFile = defineTool({
+  name: "write_file",
+  description:
+    "Create a file, or replace all of one. Missing folders are created. To change part of a file, use edit_file.",
+  kind: "edit",
+  input: z.object({ path: pathSchema, content: z.string() }),
+  title: ({ path }) => `Write ${path}`,
+  async run(input, context) {
+    const path = await context.runner.files.resolve(input.path);
+    const oldText = (await context.runner.files.stat(path)) ? await readFresh(context, path) : null;
+    return commit(context, input.path, { path, oldText, newText: normalize(input.content) });
+  },
+});
+
+export const editFile = defineTool({
+  name: "edit_file",
+  description:
+    "Replace text in a file. old_string must match exactly, indentation included, and in one place only: include " +
+    "neighbouring lines to make it unique. Read the file first. The edit is refused if the file has changed since.",
+  kind: "edit",
+  input: z.object({
+    path: pathSchema,
+    old_string: z.string().min(1, "must not be empty. Use write_file to create a file."),
+    new_string: z.string(),
+    replace_all: z.boolean().default(false).describe("Replace every match"),
+  }),
+  title: ({ path }) => `Edit ${path}`,
+  async run(input, context) {
+    const path = await context.runner.files.resolve(input.path);
+    // Whether a text matches tells something about the file, so it takes the right to read.
+    await context.permit({ type: "read", paths: [input.path] });
+    const oldText = await readFresh(context, path);
+    const newText = replaceText(oldText, normalize(input.old_string), normalize(input.new_string), input.replace_all);
+    return commit(context, input.path, { path, oldText, newText });
+  },
+});
+
+/** Documents hold LF and no BOM, and put back what the file had. */
+function normalize(text: string): string {
+  return text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+}
+
+async function readFresh(context: ToolContext, path: string): Promise<string> {
+  const text = await context.documents.readText(context.workspaceId, path);
+  if (context.isStale(path, text)) {
+    throw new AppError("conflict", `${path} has changed since you last read it. Read it again, then redo the change.`);
+  }
+  return text;
+}
+
+async function commit(
+  context: ToolContext,
+  givenPath: string,
+  change: { path: string; oldText: string | null; newText: string },
+): Promise<string> {
+  const { path, oldText, newText } = change;
+  if (oldText === newText) return `${path} already holds that text.`;
+  context.show({ locations: [{ path }] });
+  await context.permit({ type: "edit", paths: [givenPath] }, [change]);
+  if (oldText === null && (await context.runner.files.stat(path))) {
+    throw new AppError("conflict", `${path} was created by someone else in the meantime. Read it first.`);
+  }
+  await context.documents.writeText(context.workspaceId, path, newText, oldText);
+  context.saw(path, newText);
+  context.show({ changes: [change] });
+  // The file is written, and must be reported so, whatever becomes of the language server or the turn.
+  const problems = await abortable(problemsAfter(context, path), context.signal).catch(() => "");
+  return `${oldText === null ? "Created" : "Changed"} ${path}.${problems}`;
+}
+
+async function problemsAfter({ languages, workspaceId }: ToolContext, path: string): Promise<string> {
+  const here = describeProblems(await languages.check(workspaceId, path));
+  const elsewhere = describeProblems(languages.problems(workspaceId).filter((problem) => problem.path !== path));
+  return [
+    here && `\n<file_diagnostics>\n${here}\n</file_diagnostics>`,
+    elsewhere && `\n<project_diagnostics>\n${elsewhere}\n</project_diagnostics>`,
+  ].join("");
+}

@@ -1,0 +1,22 @@
+import type { McpTool } from "@/server/mcp/types";
+import { abortable } from "../abortable";
+import { mediaPart } from "../entries";
+import type { Tool } from "./types";
+
+/** The server checks the arguments against its own schema. */
+export function fromMcp({ name, description, inputSchema, call }: McpTool): Tool {
+  return {
+    name,
+    description,
+    inputSchema,
+    kind: "other",
+    prepare: (input) => ({
+      title: name.replace(/^mcp__/, "").replace("__", ": "),
+      async run({ permit, signal }) {
+        await permit({ type: "tool", name, input });
+        const { text, isError, images } = await abortable(call(input, signal), signal);
+        return { text, isError, media: images.map(({ mime, bytes }, at) => mediaPart(`image ${at + 1}`, mime, bytes)) };
+      },
+    }),
+  };
+}

@@ -1,0 +1,187 @@
+import { MIN_CONTEXT_WINDOW } from "@/lib/providers/inputs";
+import type { StopReason } from "@/lib/session/types";
+import { compactionThreshold, summarize } from "./compaction";
+import { type Entry, reminder, type UserEntry, type UserPart } from "./entries";
+import type { History } from "./history";
+import { LoopDetector } from "./loop-detector";
+import { account, ModelError } from "./model-call";
+import { repairsFor } from "./repairs";
+import { contextTokens, entryTokens, unbound } from "./request";
+import { Step, type StepSetup } from "./step";
+import { type RoundSetup, runRound } from "./tool-round";
+
+const MAX_RESULT_CHARS = 30_000;
+/** The share of the window that may stay word for word after a summary. */
+const KEPT_SHARE = 0.3;
+
+const REPEATING =
+  "You have made the same calls with the same results three times. Try something else, or say what blocks you.";
+
+export interface TurnSetup extends StepSetup {
+  history: History;
+  maxRounds: number;
+  toolContext: Omit<RoundSetup["context"], "signal" | "maxChars">;
+  /** Messages that arrived during the turn. The turn takes them out. */
+  asides: UserEntry[];
+  /** Models that refused our reasoning settings. The turn adds to it. */
+  plainModels: Set<string>;
+  /** What must still hold after a summary, such as the rules. */
+  standingNotes(): Promise<UserPart[]>;
+}
+
+/** The loop of one turn: a reply, its calls, their results, until no calls remain. */
+export class Turn {
+  readonly #seen: Map<string, string>;
+  /** The messages that this turn answers. */
+  readonly #requests: Entry[] = [];
+
+  constructor(private readonly setup: TurnSetup) {
+    this.#seen = new Map(setup.history.entries.flatMap((entry) => entry.seen ?? []));
+  }
+
+  async run(request: UserEntry): Promise<StopReason> {
+    const { history, host, prefix, signal, asides, tools } = this.setup;
+    const loops = new LoopDetector();
+    asides.unshift(request);
+    for (let round = 1; ; round++) {
+      for (const entry of asides.splice(0)) {
+        this.#requests.push(entry);
+        history.append(entry);
+      }
+      const step = await this.#ask();
+      const { entry, calls } = step.finish();
+      const window = await prefix.model.contextWindow();
+      await account(prefix.model, step.reply, host);
+
+      const context = {
+        ...this.setup.toolContext,
+        signal,
+        maxChars: Math.min(MAX_RESULT_CHARS, Math.floor(window / 2)),
+      };
+      Object.assign(entry, await runRound(calls, { tools, host, context, seen: this.#seen }));
+      history.append(entry);
+      host.emit({ type: "context_window", used: contextTokens(prefix, history.entries), size: window });
+      signal.throwIfAborted();
+
+      if (calls.length === 0) {
+        if (asides.length === 0) return this.#ending(step, round);
+        continue;
+      }
+      const isWaiting = calls.every(({ toolName, input }) => tools.get(toolName)?.waits?.(input));
+      const loop = isWaiting ? null : loops.see(entry);
+      if (loop === "stop") return "loop";
+      if (loop === "warn") history.append({ type: "user", content: [reminder(REPEATING)] });
+      if (round >= this.setup.maxRounds) return "max_turns";
+    }
+  }
+
+  /** Replaces history with a summary. The turn's own messages stay, and its last step if there is room. */
+  async compact({ focus = "", keepLastStep = false } = {}): Promise<boolean> {
+    const { history, host, prefix, signal } = this.setup;
+    const { model } = prefix;
+    const window = await model.contextWindow();
+    const { entries } = history;
+    const isUnanswered = (entry: Entry, at: number): boolean =>
+      this.#requests.includes(entry) && entries.slice(at).every(({ type }) => type === "user");
+    const past = entries.filter((entry, at) => !isUnanswered(entry, at));
+    // A lone summary cannot be made shorter.
+    if (past.length === 0 || (past.length === 1 && past[0]?.type === "user" && past[0].seen)) return false;
+
+    const summary = await summarize({ model, entries: past, focus, host, signal });
+    const lastStep = entries.findLast((entry) => entry.type === "step");
+    const isMidTurn =
+      lastStep && entries.some((entry, at) => this.#requests.includes(entry) && !isUnanswered(entry, at));
+    const fits = (entry: Entry): boolean => entryTokens(entry) <= window * KEPT_SHARE;
+    const kept = entries.filter(
+      (entry, at) =>
+        isUnanswered(entry, at) ||
+        (fits(entry) && (this.#requests.includes(entry) || (entry === lastStep && isMidTurn && keepLastStep))),
+    );
+    const lead =
+      "The conversation so far was replaced by this summary. Carry on from it without repeating finished work.";
+    const content = [...(await this.setup.standingNotes()), reminder(`${lead}\n\n${summary}`)];
+    history.rewrite([{ type: "user", content, seen: [...this.#seen] }, ...kept.map(unbound)]);
+    host.emit({ type: "notice", level: "info", text: "Earlier conversation was summarized to make room." });
+    host.emit({ type: "context_window", used: contextTokens(prefix, history.entries), size: window });
+    return true;
+  }
+
+  async #ask(): Promise<Step> {
+    const { history, prefix } = this.setup;
+    const used = contextTokens(prefix, history.entries);
+    // A short history needs no look at the catalogue, which would delay the first token.
+    if (
+      used > compactionThreshold(MIN_CONTEXT_WINDOW) &&
+      used > compactionThreshold(await prefix.model.contextWindow())
+    ) {
+      await this.compact({ keepLastStep: true });
+    }
+    const step = new Step(this.setup);
+    try {
+      await this.#request(step).catch(async (error: unknown) => {
+        if (!isFault(error, "overflow") || step.partial() || !(await this.compact())) throw error;
+        await this.#request(step);
+      });
+      return step;
+    } catch (error) {
+      const partial = step.partial();
+      if (partial) history.append(partial);
+      else if (error instanceof ModelError && isAboutContent(error)) this.#withdraw();
+      throw error;
+    }
+  }
+
+  async #request(step: Step): Promise<void> {
+    const { history, host, prefix, plainModels } = this.setup;
+    const reasoning = !plainModels.has(prefix.model.id);
+    const attempt = (entries: readonly Entry[], reasoning: boolean): Promise<ModelError | null> =>
+      step.request(entries, reasoning).then(
+        () => null,
+        (error: unknown) => (error instanceof ModelError && !step.partial() ? error : Promise.reject(error)),
+      );
+    const refusal = await attempt(history.entries, reasoning);
+    if (!refusal) return;
+    for (const repair of repairsFor(refusal.fault, history.entries, reasoning)) {
+      if (await attempt(repair.entries, repair.reasoning)) continue;
+      const requests = history.entries.flatMap(
+        (entry, at) => (this.#requests.includes(entry) && repair.entries[at]) || [],
+      );
+      this.#requests.push(...requests);
+      history.rewrite(repair.entries);
+      if (!repair.reasoning) plainModels.add(prefix.model.id);
+      if (repair.notice) host.emit({ type: "notice", level: "warning", text: repair.notice });
+      return;
+    }
+    throw refusal;
+  }
+
+  /** Takes out what the provider has not accepted, so that it cannot fail every later message too. */
+  #withdraw(): void {
+    const { history } = this.setup;
+    const lastStep = history.entries.findLastIndex((entry) => entry.type === "step");
+    const note = reminder("The provider refused a message here, so it was removed.");
+    history.rewrite(
+      history.entries.map((entry, at) =>
+        at > lastStep && this.#requests.includes(entry) ? { type: "user", content: [note] } : entry,
+      ),
+    );
+  }
+
+  #ending({ reply }: Step, round: number): StopReason {
+    if (reply.finish === "length") return "max_tokens";
+    if (reply.finish === "content-filter") return "refused";
+    if (round === 1 && !reply.text.trim()) {
+      this.setup.host.emit({ type: "notice", level: "warning", text: "The model gave an empty reply." });
+    }
+    return "completed";
+  }
+}
+
+function isFault(error: unknown, kind: ModelError["fault"]["kind"]): boolean {
+  return error instanceof ModelError && error.fault.kind === kind;
+}
+
+/** A 404 is about the model or the address, and the message is fine. */
+function isAboutContent({ fault }: ModelError): boolean {
+  return fault.kind === "overflow" || (fault.kind === "rejected" && fault.status !== 404);
+}
