@@ -6,6 +6,7 @@ import { EditorStatus } from "@/components/editor/editor-status";
 import { BranchStatus } from "@/components/git/branch-status";
 import { ProblemsStatus } from "@/components/languages/problems-status";
 import { Palette } from "@/components/palette/palette";
+import { SessionSync } from "@/components/session/session-sync";
 import { DialogHost } from "@/components/ui/dialog";
 import { lazyComponent } from "@/components/ui/lazy";
 import { bindShortcuts } from "./commands";
@@ -50,6 +51,7 @@ export function Shell(): ReactNode {
           </footer>
         )}
       </div>
+      <SessionSync />
       <Palette />
       {settings && <SettingsDialog page={settings} />}
       <DialogHost />

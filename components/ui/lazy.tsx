@@ -12,6 +12,7 @@ export function lazyComponent<Props extends object>(
   const preload = async (): Promise<void> => {
     Loaded ??= await load();
   };
+  // biome-ignore lint/correctness/noComponentHookFactories: callers make each one once, at module level
   function Lazy(props: Props): ReactNode {
     const [, settle] = useState(false);
     const waiting = Loaded === null;

@@ -1,4 +1,14 @@
-import type { AgentContext, Outcome, Part, SessionHead, SessionState, Turn, TurnChanges, TurnUsage, UserMessage } from "./types";
+import type {
+  AgentContext,
+  Outcome,
+  Part,
+  SessionHead,
+  SessionState,
+  Turn,
+  TurnChanges,
+  TurnUsage,
+  UserMessage,
+} from "./types";
 
 export type HeadPatch = Partial<Omit<SessionHead, "id" | "createdAt" | "queue" | "turnCount" | "redoCount">>;
 

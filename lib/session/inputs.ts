@@ -1,8 +1,5 @@
 import { z } from "zod";
-
-export const MAX_MESSAGE_CHARS = 1_000_000;
-export const MAX_ATTACHMENTS = 100;
-export const MAX_QUEUED_MESSAGES = 100;
+import { MAX_ATTACHMENTS, MAX_MESSAGE_CHARS } from "./limits";
 
 /** Ids that clients make, so that sending the same command twice is harmless. */
 export const idSchema = z.string().regex(/^[\w-]{1,64}$/, "must be 1 to 64 letters, digits, - or _");

@@ -22,7 +22,10 @@ function reduceHead(head: SessionHead, event: SessionEvent): SessionHead {
       return dequeue(head, event.ids);
     case "turn_started":
       return {
-        ...dequeue(head, event.messages.map((message) => message.id)),
+        ...dequeue(
+          head,
+          event.messages.map((message) => message.id),
+        ),
         phase: "starting",
         archived: false,
         activeAt: event.at,

@@ -203,6 +203,8 @@ export interface SessionHead {
   turnCount: number;
   /** How many undone turns can be brought back. */
   redoCount: number;
+  /** The last turn handed to an agent, undone or not. It shows whether the agent remembers more than the history. */
+  promptedTurnId: string | null;
   plan: PlanEntry[];
   contextWindow: { used: number; size: number } | null;
   /** Everything spent, undone turns included. */

@@ -56,7 +56,9 @@ export function workspaceProcedure(right: Right) {
   return base.input(z.object({ workspaceId: z.string() })).use(({ ctx, input, next }) => {
     authorize(ctx.actor, right, input.workspaceId);
     const { workspaces } = ctx.services;
-    return next({ ctx: { workspace: workspaces.get(input.workspaceId), runner: workspaces.runner(input.workspaceId) } });
+    return next({
+      ctx: { workspace: workspaces.get(input.workspaceId), runner: workspaces.runner(input.workspaceId) },
+    });
   });
 }
 

@@ -9,7 +9,7 @@ export interface Actor extends Author {
 }
 
 /** Whoever holds the server's token. */
-export function owner(who: Author = { id: "owner", name: "You" }): Actor {
+export function owner(who: Author = { id: "owner", name: "Owner" }): Actor {
   return { ...who, can: () => true };
 }
 

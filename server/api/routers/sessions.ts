@@ -1,8 +1,14 @@
-import { z } from "zod";
 import { type TrackedEnvelope, tracked } from "@trpc/server";
+import { z } from "zod";
 import type { SessionUpdate } from "@/lib/session/events";
+import {
+  answerSchema,
+  idSchema,
+  messageInputSchema,
+  messageTextSchema,
+  sessionConfigSchema,
+} from "@/lib/session/inputs";
 import type { Session } from "@/server/sessions/session";
-import { answerSchema, idSchema, messageInputSchema, messageTextSchema, sessionConfigSchema } from "@/lib/session/inputs";
 import { latest } from "../latest";
 import { type Context, router, sessionProcedure, workspaceProcedure } from "../trpc";
 
@@ -115,7 +121,7 @@ async function* trackedUpdates(
   afterSeq: number | null,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<TrackedEnvelope<SessionUpdate>> {
-  for await (const { seq, update } of session.watch(afterSeq, signal)) {
+  for await (const { seq, update } of session.log.watch(afterSeq, signal)) {
     yield tracked(String(seq), update);
     await drained();
   }

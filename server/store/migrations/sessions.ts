@@ -2,10 +2,10 @@ import type { Migration } from "kysely";
 
 export interface SessionsTables {
   /** `head` is the head as of event `seq`. Later events are in `session_events`. */
-  sessions: { id: string; workspace_id: string; seq: number; head: string; failed: number; active_at: number };
+  sessions: { id: string; workspace_id: string; seq: number; head: string; summary: string };
   session_events: { session_id: string; seq: number; event: string };
   /** Settled turns. Those at or past the head's turn count are undone, and wait for redo. */
-  session_turns: { session_id: string; position: number; turn: string; search_text: string };
+  session_turns: { session_id: string; position: number; id: string; turn: string; search_text: string };
   /** The ids of the commands a session has carried out. */
   session_receipts: { session_id: string; id: string };
   session_blobs: { session_id: string; id: string; text: string };
@@ -19,10 +19,8 @@ export const sessionsMigration: Migration = {
       .addColumn("workspace_id", "text", (c) => c.notNull().references("workspaces.id"))
       .addColumn("seq", "integer", (c) => c.notNull())
       .addColumn("head", "text", (c) => c.notNull())
-      .addColumn("failed", "integer", (c) => c.notNull())
-      .addColumn("active_at", "double precision", (c) => c.notNull())
+      .addColumn("summary", "text", (c) => c.notNull())
       .execute();
-    await db.schema.createIndex("sessions_by_activity").on("sessions").columns(["workspace_id", "active_at"]).execute();
 
     const sessionTable = (name: string) =>
       db.schema
@@ -35,6 +33,7 @@ export const sessionsMigration: Migration = {
       .execute();
     await sessionTable("session_turns")
       .addColumn("position", "integer", (c) => c.notNull())
+      .addColumn("id", "text", (c) => c.notNull())
       .addColumn("search_text", "text", (c) => c.notNull())
       .addColumn("turn", "text", (c) => c.notNull())
       .addPrimaryKeyConstraint("session_turns_key", ["session_id", "position"])

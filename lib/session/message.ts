@@ -1,0 +1,21 @@
+import type { Attachment } from "./inputs";
+
+const ASIDE = /^\s*\/btw(\s+|$)/;
+
+/** The text after `/btw`, or null if the message is not an aside. */
+export function asideText(text: string): string | null {
+  return ASIDE.test(text) ? text.replace(ASIDE, "") : null;
+}
+
+/** Whether an agent would run the text as one of its commands. Until it has listed them, any `/word` may be one. */
+export function isSlashCommand(text: string, commands: { name: string }[]): boolean {
+  const name = text.match(/^\/([\w:.-]+)(\s|$)/)?.[1];
+  return (
+    name !== undefined && name !== "btw" && (commands.length === 0 || commands.some((command) => command.name === name))
+  );
+}
+
+export function attachmentName(attachment: Attachment): string {
+  if (attachment.kind === "upload") return attachment.name;
+  return attachment.kind === "snippet" ? attachment.label : attachment.path;
+}

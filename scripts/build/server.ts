@@ -1,0 +1,39 @@
+import { copyFile, mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { dependencies } from "@/package.json";
+import { ASSETS, assetPath } from "@/server/assets";
+import { root, type Step } from "./step";
+
+export const serverStep: Step = {
+  name: "server",
+  inputs: ["server", "lib", "config", "package.json", "package-lock.json"],
+  output: "dist/server/cli.js",
+  async run() {
+    const outdir = join(root, "dist/server");
+    await rm(outdir, { recursive: true, force: true });
+    await build({
+      absWorkingDir: root,
+      entryPoints: ["server/cli.ts"],
+      outdir,
+      bundle: true,
+      splitting: true,
+      format: "esm",
+      platform: "node",
+      target: "node20",
+      minifyWhitespace: true,
+      minifySyntax: true,
+      external: [...Object.keys(dependencies), "next"],
+      define: { BUNDLED: "true" },
+      // Bundled CommonJS packages still call `require` for Node's own modules.
+      banner: {
+        js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+      },
+      logLevel: "error",
+    });
+    await mkdir(join(outdir, "assets"));
+    for (const name of Object.keys(ASSETS) as (keyof typeof ASSETS)[]) {
+      await copyFile(assetPath(name), join(outdir, "assets", name));
+    }
+  },
+};

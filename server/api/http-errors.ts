@@ -1,0 +1,32 @@
+import { HTTPException } from "hono/http-exception";
+import type { Logger } from "pino";
+import { z } from "zod";
+import { AppError, type ErrorCode } from "@/lib/errors";
+import { describeIssues } from "./trpc";
+
+const STATUSES: Record<ErrorCode, number> = {
+  bad_request: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  unavailable: 503,
+};
+
+export interface HttpFailure {
+  status: number;
+  code: ErrorCode | "internal";
+  message: string;
+}
+
+export function httpFailure(error: unknown, log: Logger): HttpFailure {
+  if (error instanceof AppError) return { status: STATUSES[error.code], code: error.code, message: error.message };
+  if (error instanceof z.ZodError) return { status: 400, code: "bad_request", message: describeIssues(error) };
+  if (error instanceof HTTPException && error.status < 500) {
+    const code = error.status === 413 ? "too_large" : "bad_request";
+    return { status: error.status, code, message: error.message || "The request is too large or malformed." };
+  }
+  log.error({ err: error }, "A request failed");
+  return { status: 500, code: "internal", message: "The server failed. Its log has the details." };
+}

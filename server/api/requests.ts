@@ -1,0 +1,57 @@
+import type { RequestListener } from "node:http";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { Hono } from "hono";
+import { AppError } from "@/lib/errors";
+import { owner } from "@/server/auth/authorize";
+import type { Gate } from "@/server/auth/gate";
+import type { Services } from "@/server/services";
+import type { FrontEnd } from "./front-end";
+import type { HttpEnv } from "./http";
+import { httpFailure } from "./http-errors";
+import { renderPage } from "./page";
+import { fileRoutes } from "./routes/files";
+import { sessionRoutes } from "./routes/sessions";
+import { uploadRoutes } from "./routes/uploads";
+import { signInRoutes } from "./sign-in";
+
+/** Every HTTP route, in the order that a request meets them. `base` is the public path, ending in `/`. */
+export function createHttpApp(services: Services, gate: Gate, frontEnd: FrontEnd, base: string): Hono<HttpEnv> {
+  const app = new Hono<HttpEnv>();
+  app.get("/health", (c) => c.json({ status: "ok" }));
+  app.use((c, next) => {
+    gate.checkOrigin(c.env.incoming.headers);
+    return next();
+  });
+  app.route("/", signInRoutes(gate, base));
+  app.use((c, next) => {
+    c.set("services", services);
+    c.set("actor", owner());
+    return next();
+  });
+
+  app.get("/api/me", (c) => c.json({ id: c.var.actor.id, name: c.var.actor.name }));
+  for (const routes of [fileRoutes, uploadRoutes, sessionRoutes]) app.route("/", routes);
+  app.on("GET", ["/", "/s/:session", "/s/:session/"], (c) => renderPage(c, frontEnd, base));
+
+  app.notFound(async (c) => {
+    if (await frontEnd.serve(c.env.incoming, c.env.outgoing)) return RESPONSE_ALREADY_SENT;
+    throw new AppError("not_found", `There is no ${c.req.method} ${c.req.path}.`);
+  });
+  app.onError((error) => {
+    const { status, code, message } = httpFailure(error, services.log);
+    return Response.json({ code, message, data: null, success: false }, { status });
+  });
+  return app;
+}
+
+export function requestListener(app: Hono<HttpEnv>): RequestListener {
+  const listener = getRequestListener((request, env) => app.fetch(request, env as HttpBindings), {
+    overrideGlobalObjects: false,
+  });
+  return (request, response) => {
+    response.setHeader("X-Content-Type-Options", "nosniff");
+    response.setHeader("Referrer-Policy", "same-origin");
+    void listener(request, response);
+  };
+}

@@ -1,0 +1,9 @@
+import { latest } from "../latest";
+import { procedure, router } from "../trpc";
+
+export const backendsRouter = router({
+  list: procedure("view").subscription(({ ctx, signal }) => {
+    const { backends } = ctx.services;
+    return latest(backends.list, backends.onChange, signal);
+  }),
+});

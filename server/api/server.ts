@@ -1,0 +1,50 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import { AppError } from "@/lib/errors";
+import { createGate } from "@/server/auth/gate";
+import type { Services } from "@/server/services";
+import { builtFrontEnd, devFrontEnd } from "./front-end";
+import { createHttpApp, requestListener } from "./requests";
+import { upgradeListener } from "./upgrades";
+
+export interface Listening {
+  /** Where the server itself listens, ending in `/`. */
+  url: string;
+  token: string;
+}
+
+export async function listen(services: Services): Promise<Listening> {
+  const { config, lifetime } = services;
+  const gate = await createGate(services);
+  const server = createServer();
+  const base = config.baseUrl?.pathname ?? "/";
+  const frontEnd = config.dev ? await devFrontEnd(config, server, gate.token) : builtFrontEnd(config);
+
+  // A proxy may pass the public path on, or take it off. Both work.
+  const dropBase = (request: IncomingMessage): void => {
+    const url = request.url ?? "/";
+    if (url.startsWith(base)) request.url = url.slice(base.length - 1);
+    else if (url.split("?")[0] === base.slice(0, -1)) request.url = `/${url.slice(base.length - 1)}`;
+  };
+  server.on("request", dropBase).on("request", requestListener(createHttpApp(services, gate, frontEnd, base)));
+  server.on("upgrade", dropBase).on("upgrade", upgradeListener(services, gate));
+
+  await once(server.listen(config.port, config.host), "listening").catch((error: NodeJS.ErrnoException) => {
+    throw listenError(error, config.host, config.port);
+  });
+  lifetime.onClose(() => server.close().closeAllConnections());
+  const address = server.address() as AddressInfo;
+  config.port = address.port;
+  const host = ["0.0.0.0", "::"].includes(config.host) ? "localhost" : config.host;
+  return { url: `http://${host.includes(":") ? `[${host}]` : host}:${address.port}/`, token: gate.token };
+}
+
+function listenError(error: NodeJS.ErrnoException, host: string, port: number): AppError {
+  if (error.code === "EADDRINUSE")
+    return new AppError("conflict", `Port ${port} is already in use. Pass another --port.`);
+  return new AppError(
+    "unavailable",
+    `Cannot listen on ${host}, port ${port} (${error.code}). Check --host and --port.`,
+  );
+}

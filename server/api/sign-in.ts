@@ -1,0 +1,48 @@
+import type { HttpBindings } from "@hono/node-server";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { AppError } from "@/lib/errors";
+import type { Gate } from "@/server/auth/gate";
+import { SIGN_IN_POLICY, signInPage } from "./sign-in-page";
+
+type Env = { Bindings: HttpBindings };
+
+/** The addresses that show the IDE. */
+export const PAGE_PATH = /^\/(s\/[^/]+\/?)?$/;
+const MAX_FORM_BYTES = 16 * 1024;
+
+/** Lets signed-in requests through to the routes after it, and signs browsers in and out. */
+export function signInRoutes(gate: Gate, base: string): Hono<Env> {
+  const ask = (c: Context<Env>, next: string, wrongToken: boolean): Response | Promise<Response> =>
+    c.html(signInPage({ base, next, wrongToken }), 401, { "Content-Security-Policy": SIGN_IN_POLICY });
+
+  const admit = (c: Context<Env>, token: string, next: string): Response | Promise<Response> => {
+    if (!gate.isToken(token)) return ask(c, next, true);
+    c.header("Set-Cookie", gate.cookie("sign-in", c.env.incoming.headers));
+    const target = URL.canParse(next, c.req.url) ? new URL(next, c.req.url) : null;
+    return c.redirect(
+      target && PAGE_PATH.test(target.pathname) ? base + target.pathname.slice(1) + target.search : base,
+      303,
+    );
+  };
+
+  return new Hono<Env>()
+    .post("/sign-in", bodyLimit({ maxSize: MAX_FORM_BYTES }), async (c) => {
+      const form = new URLSearchParams(await c.req.text());
+      return admit(c, form.get("token") ?? "", form.get("next") ?? "/");
+    })
+    .use(async (c, next) => {
+      const url = new URL(c.req.url);
+      const isPage = c.req.method === "GET" && PAGE_PATH.test(url.pathname);
+      const token = url.searchParams.get("token");
+      url.searchParams.delete("token");
+      if (isPage && token !== null) return admit(c, token, url.pathname + url.search);
+      if (gate.isSignedIn(c.env.incoming.headers)) return next();
+      if (isPage) return ask(c, url.pathname + url.search, false);
+      throw new AppError("unauthorized", "Sign in, or send the token as Authorization: Bearer or x-api-key.");
+    })
+    .post("/sign-out", (c) => {
+      c.header("Set-Cookie", gate.cookie("sign-out", c.env.incoming.headers));
+      return c.redirect(base, 303);
+    });
+}

@@ -1,0 +1,82 @@
+import { mkdir } from "node:fs/promises";
+import { pino } from "pino";
+import { AppError } from "@/lib/errors";
+import { createHostedAgents } from "./agents/acp";
+import { createBuiltinAgents } from "./agents/builtin";
+import { createBackends } from "./agents/registry";
+import { type Listening, listen } from "./api/server";
+import { createSecrets } from "./auth/secrets";
+import { createCheckpoints } from "./checkpoints";
+import type { Config } from "./config";
+import { createDocuments } from "./documents";
+import { createGit } from "./git";
+import { createLanguages } from "./languages";
+import { Lifetime } from "./lifetime";
+import { createMcp } from "./mcp";
+import { createPolicy } from "./policy";
+import { createPreviews } from "./previews";
+import { createPrompts } from "./prompts";
+import { createProviders } from "./providers";
+import type { Deps, Services } from "./services";
+import { createSessions } from "./sessions";
+import { openDatabase } from "./store/database";
+import { loadSettings } from "./store/settings";
+import { createTerminals } from "./terminals";
+import { createUploads } from "./uploads";
+import { createWorkspaces, existingFolder } from "./workspaces";
+
+export interface App extends Listening {
+  services: Services;
+  close(): Promise<void>;
+}
+
+/** The composition root: builds every service and starts listening. */
+export async function startApp(config: Config): Promise<App> {
+  const log = pino({ level: config.env.WHEELHOUSE_LOG || "warn", base: null }, process.stderr);
+  const lifetime = new Lifetime((error) => log.error({ err: error }, "Could not release a resource"));
+  try {
+    await existingFolder(config.folder);
+    await mkdir(config.dataDir, { recursive: true, mode: 0o700 }).catch((error: NodeJS.ErrnoException) => {
+      throw new AppError(
+        "unavailable",
+        `Cannot create the data folder ${config.dataDir} (${error.code}). Pass another --data-dir.`,
+      );
+    });
+    const services = await buildServices({ config, log, lifetime });
+    return { ...(await listen(services)), services, close: () => lifetime.close() };
+  } catch (error) {
+    await lifetime.close();
+    throw error;
+  }
+}
+
+function buildServices(core: Deps<"config" | "log" | "lifetime">): Promise<Services> {
+  return Promise.resolve(core)
+    .then(provide("db", openDatabase))
+    .then(provide("settings", loadSettings))
+    .then(provide("secrets", createSecrets))
+    .then(provide("workspaces", createWorkspaces))
+    .then(provide("providers", createProviders))
+    .then(provide("documents", createDocuments))
+    .then(provide("terminals", createTerminals))
+    .then(provide("previews", createPreviews))
+    .then(provide("languages", createLanguages))
+    .then(provide("mcp", createMcp))
+    .then(provide("policy", createPolicy))
+    .then(provide("checkpoints", createCheckpoints))
+    .then(provide("git", createGit))
+    .then(provide("uploads", createUploads))
+    .then(provide("prompts", createPrompts))
+    .then(provide("builtinAgents", createBuiltinAgents))
+    .then(provide("hostedAgents", createHostedAgents))
+    .then(provide("backends", createBackends))
+    .then(provide("sessions", createSessions));
+}
+
+/** Adds one service. The types refuse a service that needs one not yet built. */
+function provide<Name extends keyof Services, Needs>(
+  name: Name,
+  create: (deps: Needs) => Services[Name] | Promise<Services[Name]>,
+): <Built extends Needs>(built: Built) => Promise<Built & Deps<Name>> {
+  return async (built) => ({ ...built, ...({ [name]: await create(built) } as Deps<Name>) });
+}

@@ -1,0 +1,88 @@
+import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import type { IncomingHttpHeaders } from "node:http";
+import { isIP } from "node:net";
+import { parse, serialize } from "hono/utils/cookie";
+import { z } from "zod";
+import { AppError } from "@/lib/errors";
+import type { Deps } from "@/server/services";
+
+const COOKIE_SECONDS = 365 * 24 * 60 * 60;
+
+/** Decides who gets in, for requests and sockets alike. */
+export interface Gate {
+  readonly token: string;
+  /** Throws unless the request is addressed to us and, if a page made it, that page is ours. */
+  checkOrigin(headers: IncomingHttpHeaders): void;
+  isSignedIn(headers: IncomingHttpHeaders): boolean;
+  isToken(candidate: string): boolean;
+  /** The value of a `Set-Cookie` header. */
+  cookie(action: "sign-in" | "sign-out", headers: IncomingHttpHeaders): string;
+}
+
+export async function createGate({
+  config,
+  settings,
+  secrets,
+}: Deps<"config" | "settings" | "secrets">): Promise<Gate> {
+  const stored = settings.define("auth.token", z.string().nullable(), null);
+  const fixed = config.env.WHEELHOUSE_TOKEN?.trim();
+  const sealed = fixed ? null : stored.get();
+  const token = fixed || (sealed ? secrets.open(sealed) : randomBytes(24).toString("base64url"));
+  if (!fixed && !sealed) await stored.set(secrets.seal(token));
+
+  // Browsers send a host's cookies to all its ports. So the cookie is not the token, and each port has its own.
+  const cookieValue = createHmac("sha256", token).update("browser").digest("base64url");
+  const cookieName = (): string => `wheelhouse_${config.port}`;
+  const isToken = (candidate: string): boolean => same(candidate.trim(), token);
+
+  return {
+    token,
+    isToken,
+    checkOrigin(headers) {
+      const { host = "", origin } = headers;
+      const name = URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : "";
+      // An address cannot be rebound to us the way a name can.
+      const isAddress = isIP(name.replace(/^\[|\]$/g, "")) !== 0;
+      if (!isAddress && !["localhost", config.host.toLowerCase(), config.baseUrl?.hostname].includes(name)) {
+        throw new AppError(
+          "forbidden",
+          `This server does not answer to "${host}". Start it with --base-url set to the address that people open.`,
+        );
+      }
+      const ours = [`http://${host}`, `https://${host}`, config.baseUrl?.origin];
+      const site = headers["sec-fetch-site"];
+      const foreignPage =
+        origin === undefined
+          ? (site === "cross-site" || site === "same-site") && headers["sec-fetch-dest"] !== "document"
+          : !ours.includes(origin);
+      if (foreignPage) {
+        throw new AppError(
+          "forbidden",
+          `Requests from ${origin ?? "another site"} are refused. If that is this server's public address, pass it as --base-url.`,
+        );
+      }
+    },
+    isSignedIn(headers) {
+      const bearer = headers.authorization?.match(/^Bearer (.+)$/i)?.[1];
+      return (
+        [bearer, headers["x-api-key"]].some((key) => typeof key === "string" && isToken(key)) ||
+        same(parse(headers.cookie ?? "")[cookieName()] ?? "", cookieValue)
+      );
+    },
+    cookie: (action, headers) =>
+      serialize(cookieName(), action === "sign-in" ? cookieValue : "", {
+        httpOnly: true,
+        sameSite: "Lax",
+        path: "/",
+        secure:
+          config.baseUrl?.protocol === "https:" &&
+          (headers.host === config.baseUrl.host || headers["x-forwarded-proto"] === "https"),
+        maxAge: action === "sign-in" ? COOKIE_SECONDS : 0,
+      }),
+  };
+}
+
+function same(a: string, b: string): boolean {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(a), digest(b));
+}

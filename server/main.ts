@@ -1,0 +1,41 @@
+import { AppError } from "@/lib/errors";
+import { version } from "@/package.json";
+import { HELP, parseOptions } from "./options";
+
+/** How long a clean stop may take before the process leaves anyway. */
+const SHUTDOWN_MS = 8000;
+
+export async function main(args: string[], where: { packageRoot: string; dev: boolean }): Promise<void> {
+  try {
+    await serve(args, where);
+  } catch (error) {
+    console.error(error instanceof AppError ? `wheelhouse: ${error.message}` : error);
+    process.exit(1);
+  }
+}
+
+async function serve(args: string[], where: { packageRoot: string; dev: boolean }): Promise<void> {
+  const { open, help, printVersion, ...options } = parseOptions(args, process.cwd());
+  if (help || printVersion) return console.log(help ? HELP : version);
+
+  const { startApp } = await import("./app");
+  const app = await startApp({ ...options, ...where, version, env: { ...process.env } });
+  // One stray rejection must not take every session, terminal and agent down with it.
+  process.on("unhandledRejection", (error) => app.services.log.error({ err: error }, "Unhandled rejection"));
+  let stopping = false;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, () => {
+      if (stopping) return;
+      stopping = true;
+      setTimeout(() => process.exit(1), SHUTDOWN_MS);
+      void app.close().then(() => process.exit(0));
+    });
+  }
+
+  const link = `${options.baseUrl?.href ?? app.url}?token=${encodeURIComponent(app.token)}`;
+  console.log(`Wheelhouse ${version} is serving ${options.folder}\n\n  ${link}\n`);
+  if (open && process.stdout.isTTY) {
+    const { default: openBrowser } = await import("open");
+    await openBrowser(link).catch(() => console.log("Open the link in your browser."));
+  }
+}

@@ -1,0 +1,58 @@
+import { asideText, isSlashCommand } from "@/lib/session/message";
+import type { SessionHead, Turn, UserMessage } from "@/lib/session/types";
+import type { PromptPart } from "@/server/agents/types";
+import type { BuiltPrompt, Prompts } from "@/server/prompts/types";
+import type { Lease } from "./agent-slot";
+import type { SessionStore } from "./store";
+import { recap } from "./transcript";
+
+export function buildMessages(prompts: Prompts, workspaceId: string, messages: UserMessage[]): Promise<BuiltPrompt> {
+  return prompts.build(
+    workspaceId,
+    messages.map((message) => ({ ...message, text: asideText(message.text) ?? message.text })),
+  );
+}
+
+export interface LeadIn {
+  parts: PromptPart[];
+  /** Whether the agent has the rules, and all earlier turns, once it has read this. */
+  primed: boolean;
+  caughtUp: boolean;
+  /** Tells people that the agent works from a transcript and not its own memory. */
+  notice: string | null;
+}
+
+/** What goes ahead of a turn's messages: the rules if the agent has not had them, and the turns it has missed. */
+export async function leadIn(
+  prompts: Prompts,
+  store: SessionStore,
+  head: SessionHead,
+  turn: Turn,
+  lease: Lease,
+): Promise<LeadIn> {
+  const behind = lease.knows < turn.index;
+  // Text ahead of a slash command stops agents from running it.
+  if (isSlashCommand(turn.messages[0]?.text ?? "", head.commands)) {
+    return { parts: [], primed: lease.primed, caughtUp: !behind, notice: null };
+  }
+  const preamble = lease.primed ? null : await prompts.preamble(head.workspaceId);
+  const missed = behind
+    ? await recap(
+        lease.knows === 0
+          ? store.turnsBackFrom(head.id, turn.index)
+          : (await store.turns(head.id, lease.knows, turn.index)).reverse(),
+      )
+    : null;
+  return {
+    parts: [preamble, missed].flatMap((text) => (text ? [{ type: "text" as const, text }] : [])),
+    primed: true,
+    caughtUp: true,
+    notice: lease.knows === 0 && lease.basis ? restartNotice(lease) : null,
+  };
+}
+
+function restartNotice({ backend, basis }: Lease): string {
+  return basis?.context?.backend === backend.id
+    ? `${backend.name} was started afresh from the kept history.`
+    : `Handed over to ${backend.name}, with the conversation so far.`;
+}

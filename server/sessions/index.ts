@@ -1,0 +1,166 @@
+import { createEmitter } from "@/lib/emitter";
+import { AppError } from "@/lib/errors";
+import type { SessionConfig } from "@/lib/session/inputs";
+import type { SessionState, SessionSummary } from "@/lib/session/types";
+import type { Deps } from "@/server/services";
+import { SessionLog } from "./log";
+import { Session, type SessionDeps } from "./session";
+import { SessionStore } from "./store";
+import { newHead, summarize } from "./summary";
+
+/** How often sessions that nobody uses are dropped from memory. One must go a whole period untouched. */
+const SWEEP_MS = 60_000;
+
+/** With `config`, a session that does not exist yet is made. */
+interface SessionTarget {
+  workspaceId: string;
+  sessionId: string;
+  config?: SessionConfig;
+}
+
+export interface Sessions {
+  /** A missing session is refused. */
+  open(id: string): Promise<Session>;
+  openOrCreate(target: SessionTarget): Promise<Session>;
+  warm(target: SessionTarget): Promise<void>;
+  fork(source: Session, options: { newSessionId: string; throughIndex: number; config?: SessionConfig }): Promise<void>;
+  delete(session: Session): Promise<void>;
+  /** The sessions of a workspace, its parent and their worktrees, most recently active first. */
+  list(workspaceId: string): SessionSummary[];
+  search(workspaceId: string, query: string): Promise<SessionSummary[]>;
+  onListChange(listener: () => void): () => void;
+}
+
+export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">): Promise<Sessions> {
+  const store = new SessionStore(deps.db);
+  const summaries = new Map((await store.summaries()).map((summary) => [summary.id, summary]));
+  const listChanges = createEmitter();
+  const live = new Map<string, Promise<Session>>();
+  const touched = new Set<string>();
+
+  function publish(state: SessionState): void {
+    const summary = summarize(state);
+    if (JSON.stringify(summary) === JSON.stringify(summaries.get(summary.id))) return;
+    summaries.set(summary.id, summary);
+    listChanges.emit();
+  }
+
+  function makeSession(state: SessionState, draft: boolean): Session {
+    const log = new SessionLog(store, deps.log, state, draft);
+    log.onPublish(() => live.has(state.head.id) && !log.isDraft && publish(log.stored));
+    return new Session(deps, log, store);
+  }
+
+  async function load(id: string): Promise<Session> {
+    const state = await store.load(id);
+    if (!state) throw missing();
+    const session = makeSession(state, false);
+    session.recover().catch((error: unknown) => deps.log.error({ err: error }, "Could not recover a session"));
+    return session;
+  }
+
+  /** `make` runs unless the session is in memory or on its way there. */
+  function obtain(id: string, make: () => Promise<Session>): Promise<Session> {
+    touched.add(id);
+    const known = live.get(id);
+    if (known) return known;
+    const made = make();
+    live.set(id, made);
+    made.catch(() => live.delete(id));
+    return made;
+  }
+
+  async function open(id: string): Promise<Session> {
+    if (!summaries.has(id)) throw missing();
+    return obtain(id, () => load(id));
+  }
+
+  async function openOrCreate({ workspaceId, sessionId, config }: SessionTarget): Promise<Session> {
+    const session = await obtain(sessionId, async () => {
+      if (summaries.has(sessionId) || !config) return load(sessionId);
+      return makeSession({ seq: 0, head: newHead(sessionId, workspaceId, config), turns: [] }, true);
+    });
+    if (session.head.workspaceId !== workspaceId)
+      throw new AppError("conflict", "That session belongs to another workspace.");
+    if (session.log.isDraft && config) await session.configure(config);
+    return session;
+  }
+
+  function list(workspaceId: string): SessionSummary[] {
+    const top = deps.workspaces.get(workspaceId).parentId ?? workspaceId;
+    const family = new Set(
+      deps.workspaces
+        .list()
+        .filter(({ id, parentId }) => (parentId ?? id) === top)
+        .map(({ id }) => id),
+    );
+    return [...summaries.values()]
+      .filter((summary) => family.has(summary.workspaceId))
+      .sort((a, b) => b.activeAt - a.activeAt);
+  }
+
+  const inMemory = async (): Promise<Session[]> =>
+    (await Promise.allSettled(live.values())).flatMap((result) =>
+      result.status === "fulfilled" ? [result.value] : [],
+    );
+
+  const sweeper = setInterval(async () => {
+    for (const session of await inMemory()) {
+      if (!touched.has(session.head.id) && session.isDormant) live.delete(session.head.id);
+    }
+    touched.clear();
+  }, SWEEP_MS).unref();
+  deps.lifetime.onClose(async () => {
+    clearInterval(sweeper);
+    await Promise.all((await inMemory()).map((session) => session.close("closed")));
+  });
+  for (const id of await store.idsWithOpenTurn()) await open(id);
+
+  return {
+    open,
+    openOrCreate,
+    list,
+    onListChange: listChanges.on,
+    warm: async (target) => (await openOrCreate(target)).warm(),
+
+    async search(workspaceId, query) {
+      const text = query.trim().toLowerCase();
+      const mentions = await store.idsMentioning(text);
+      return list(workspaceId).filter(({ id, title }) => mentions.has(id) || title.toLowerCase().includes(text));
+    },
+
+    async fork(source, { newSessionId, throughIndex, config = source.head.config }) {
+      if (summaries.has(newSessionId) || live.has(newSessionId))
+        throw new AppError("conflict", "A session with that id already exists.");
+      deps.backends.get(config.backend);
+      const { id, workspaceId, title, turnCount } = source.head;
+      const copied = throughIndex < turnCount ? await store.turns(id, 0, throughIndex + 1) : [];
+      if (copied.length <= throughIndex)
+        throw new AppError("conflict", "That turn is still running, or has been undone.");
+      const head = {
+        ...newHead(newSessionId, workspaceId, config),
+        title: `${title} (fork)`.trim(),
+        named: true,
+        turnCount: copied.length,
+      };
+      // The file changes stay the source's to review and undo.
+      const state = { seq: 0, head, turns: copied.map((turn) => ({ ...turn, changes: null })) };
+      await store.createFork(id, state);
+      publish(state);
+    },
+
+    async delete(session) {
+      const { id, workspaceId } = session.head;
+      await session.close("deleted");
+      await store.delete(id);
+      live.delete(id);
+      summaries.delete(id);
+      listChanges.emit();
+      await deps.checkpoints.forgetSession(workspaceId, id);
+    },
+  };
+}
+
+function missing(): AppError {
+  return new AppError("not_found", "This session does not exist. It may have been deleted.");
+}

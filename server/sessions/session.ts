@@ -1,0 +1,252 @@
+import { nanoid } from "nanoid";
+import PQueue from "p-queue";
+import { AppError } from "@/lib/errors";
+import type { Answer, MessageInput, SessionConfig } from "@/lib/session/inputs";
+import { asideText } from "@/lib/session/message";
+import type { Author, SessionHead, Turn, UserMessage } from "@/lib/session/types";
+import type { UndoPreview } from "@/server/checkpoints/types";
+import type { Deps } from "@/server/services";
+import { AgentSlot } from "./agent-slot";
+import { History } from "./history";
+import type { SessionLog } from "./log";
+import { MessageQueue } from "./queue";
+import { type SessionStore, TURNS_PER_PAGE } from "./store";
+import { openTurn, titleFrom } from "./summary";
+import { activityOf, RunningTurn, type TurnDeps } from "./turn";
+
+export type SessionDeps = TurnDeps & Deps<"backends">;
+
+/** The commands that people give one session. Each resolves once its effect is stored. */
+export class Session {
+  /** Commands run one at a time, in the order they came. Stop and answers skip the line. */
+  readonly #mailbox = new PQueue({ concurrency: 1 });
+  readonly #slot: AgentSlot;
+  readonly #queue: MessageQueue;
+  readonly #history: History;
+  /** The log holds silent messages without their content. */
+  readonly #silent = new Map<string, UserMessage>();
+  #running: { turn: RunningTurn; ended: Promise<void> } | null = null;
+  /** Send now stops a turn without pausing the queue. */
+  #keepQueueGoing = false;
+  #closing = false;
+
+  constructor(
+    private readonly deps: SessionDeps,
+    readonly log: SessionLog,
+    private readonly store: SessionStore,
+  ) {
+    this.#slot = new AgentSlot(deps, log, store);
+    this.#queue = new MessageQueue(log);
+    this.#history = new History(deps.checkpoints, log, store);
+  }
+
+  get head(): SessionHead {
+    return this.log.state.head;
+  }
+
+  /** Whether it can be dropped from memory and loaded again later with nothing lost. */
+  get isDormant(): boolean {
+    const busy = this.#running || this.#mailbox.pending > 0 || this.#silent.size > 0;
+    return !busy && this.#slot.isEmpty && !this.log.isWatched;
+  }
+
+  /** Settles whatever a killed server left open. */
+  recover(): Promise<void> {
+    return this.#command(async () => {
+      const { id, workspaceId, queue } = this.head;
+      const lost = queue.filter(({ visibility }) => visibility === "silent").map((message) => message.id);
+      if (lost.length > 0) this.#queue.remove(lost);
+      const turn = openTurn(this.log.state);
+      if (!turn) return this.log.patch({ phase: "idle", queuePaused: this.head.queue.length > 0 });
+      const changes = await this.deps.checkpoints.end(
+        { workspaceId, sessionId: id, turnId: turn.id },
+        activityOf(turn),
+      );
+      this.log.append({
+        type: "turn_ended",
+        outcome: { reason: "interrupted" },
+        context: null,
+        changes,
+        at: Date.now(),
+      });
+    });
+  }
+
+  warm(): void {
+    this.deps.checkpoints.warm(this.head.workspaceId);
+    // Starting an agent after an undo can make it forget for good, and the person may still redo.
+    if (this.head.phase !== "idle" || this.head.redoCount > 0) return;
+    // A failure is reported by the message that needs the agent.
+    this.#slot.acquire().catch(() => {});
+  }
+
+  send(input: MessageInput, { id, name }: Author, replaces?: { turnId: string; force: string[] }): Promise<void> {
+    return this.#command(async () => {
+      if (!(asideText(input.text) ?? input.text).trim() && input.attachments.length === 0) {
+        throw new AppError("bad_request", "A message needs text or an attachment.");
+      }
+      if (await this.store.hasReceipt(this.head.id, input.id)) return;
+      if (replaces) await this.#history.undo(replaces.turnId, replaces.force);
+
+      const whole: UserMessage = { ...input, author: { id, name }, at: Date.now() };
+      const message = input.visibility === "silent" ? { ...whole, text: "", attachments: [] } : whole;
+      this.log.keep();
+      this.#queue.add(message);
+      this.log.addReceipt(message.id);
+      if (message !== whole) this.#silent.set(message.id, whole);
+      if (!this.head.title) this.log.patch({ title: titleFrom(message) });
+      // Someone who stops a turn and then types means the new message to run.
+      if (!this.#running || this.head.phase === "stopping") this.#queue.putFirst(message.id);
+      else if (asideText(message.text) !== null && message.visibility === "visible") this.#steer(message);
+      this.#startNextTurn();
+    });
+  }
+
+  async stop(): Promise<void> {
+    this.#running?.turn.stop("stopped");
+    await this.log.flushed();
+  }
+
+  async answer(requestId: string, answer: Answer, { id, name }: Author): Promise<boolean> {
+    const counted = this.#running?.turn.answer(requestId, answer, { id, name }) ?? false;
+    await this.log.flushed();
+    return counted;
+  }
+
+  configure(change: Partial<SessionConfig>): Promise<void> {
+    return this.#command(() => {
+      const { backend = this.head.config.backend, mode = this.head.config.mode } = change;
+      const handedOver = this.deps.backends.get(backend).id !== this.head.config.backend;
+      const { model = handedOver ? null : this.head.config.model } = change;
+      this.log.patch({
+        config: { backend, model, mode },
+        ...(handedOver && { commands: [], models: [], contextWindow: null }),
+      });
+    });
+  }
+
+  editQueued(id: string, text: string): Promise<void> {
+    return this.#command(() => this.#queue.edit(id, text));
+  }
+
+  removeQueued(ids: string[]): Promise<void> {
+    return this.#command(() => {
+      this.#queue.remove(ids);
+      for (const id of ids) this.#silent.delete(id);
+    });
+  }
+
+  sendQueuedNow(id: string): Promise<void> {
+    return this.#command(() => {
+      this.#queue.putFirst(id);
+      this.#keepQueueGoing = this.#running !== null && !this.head.queuePaused;
+      this.#running?.turn.stop("stopped");
+      this.#startNextTurn();
+    });
+  }
+
+  resumeQueue(): Promise<void> {
+    return this.#command(() => {
+      this.log.patch({ queuePaused: false });
+      this.#startNextTurn();
+    });
+  }
+
+  previewUndo(turnId: string): Promise<UndoPreview> {
+    return this.#history.preview(turnId);
+  }
+
+  undo(turnId: string, force: string[]): Promise<void> {
+    return this.#command(() => this.#history.undo(turnId, force));
+  }
+
+  redo(all: boolean): Promise<string[]> {
+    return this.#command(() => this.#history.redo(all));
+  }
+
+  rename(title: string): Promise<void> {
+    return this.#command(() => this.log.patch({ title, named: true }));
+  }
+
+  archive(archived: boolean): Promise<void> {
+    return this.#command(async () => {
+      if (archived) {
+        await this.#endTurn("stopped");
+        await this.#slot.release();
+      }
+      this.log.patch({ archived });
+    });
+  }
+
+  turnsBefore(index: number): Promise<Turn[]> {
+    const end = Math.min(index, this.log.stored.head.turnCount);
+    return this.store.turns(this.head.id, end - TURNS_PER_PAGE, end);
+  }
+
+  async allTurns(): Promise<Turn[]> {
+    const { stored } = this.log;
+    const open = openTurn(stored);
+    const settled = await this.store.turns(this.head.id, 0, open?.index ?? stored.head.turnCount);
+    return open ? [...settled, open] : settled;
+  }
+
+  async blob(id: string): Promise<string> {
+    const text = await this.store.blob(this.head.id, id);
+    if (text === null) throw new AppError("not_found", "This session has no such output.");
+    return text;
+  }
+
+  async close(as: "closed" | "deleted"): Promise<void> {
+    this.#closing = true;
+    await this.#mailbox.onIdle();
+    await this.#endTurn("interrupted");
+    await this.#slot.close();
+    await this.log.close(as);
+  }
+
+  async #command<T>(work: () => T | Promise<T>): Promise<T> {
+    return this.#mailbox.add(async () => {
+      this.log.assertWritable();
+      const result = await work();
+      await this.log.flushed();
+      return result;
+    });
+  }
+
+  #steer(message: UserMessage): void {
+    const turn = this.#running?.turn;
+    void this.#queue
+      .tryDelivery(message.id, async () => (await turn?.steer(message)) ?? false)
+      .catch((error: unknown) => this.deps.log.warn({ err: error }, "An aside stays queued"))
+      .then(() => this.#startNextTurn());
+  }
+
+  #startNextTurn(): void {
+    if (this.#closing || this.head.phase !== "idle") return;
+    const messages = this.#queue.next();
+    if (messages.length === 0) return;
+    this.log.append({ type: "turn_started", id: nanoid(), messages, at: Date.now() });
+    const turn = new RunningTurn(
+      this.deps,
+      { log: this.log, store: this.store, slot: this.#slot },
+      openTurn(this.log.state) as Turn,
+    );
+    const whole = messages.map((message) => this.#silent.get(message.id) ?? message);
+    for (const { id } of messages) this.#silent.delete(id);
+    const ended = turn.run(whole).then((result) => {
+      this.#running = null;
+      this.log.append({ type: "turn_ended", ...result, at: Date.now() });
+      if (this.#keepQueueGoing) this.log.patch({ queuePaused: false });
+      this.#keepQueueGoing = false;
+      this.#startNextTurn();
+    });
+    this.#running = { turn, ended };
+  }
+
+  async #endTurn(as: "stopped" | "interrupted"): Promise<void> {
+    while (this.#running) {
+      this.#running.turn.stop(as);
+      await this.#running.ended;
+    }
+  }
+}

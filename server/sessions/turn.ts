@@ -1,0 +1,208 @@
+import { messageOf } from "@/lib/errors";
+import type { Answer } from "@/lib/session/inputs";
+import { asideText } from "@/lib/session/message";
+import type {
+  AgentContext,
+  Author,
+  Failure,
+  Outcome,
+  Question,
+  Turn,
+  TurnChanges,
+  UserMessage,
+} from "@/lib/session/types";
+import {
+  AgentError,
+  type AgentHost,
+  type AgentUpdate,
+  type PermissionRequest,
+  type PermissionResult,
+} from "@/server/agents/types";
+import type { TurnRef } from "@/server/checkpoints/types";
+import type { Deps } from "@/server/services";
+import type { AgentSlot, Lease } from "./agent-slot";
+import { buildMessages, type LeadIn, leadIn } from "./compose";
+import type { SessionLog } from "./log";
+import { Recorder } from "./recorder";
+import { Requests } from "./requests";
+import type { SessionStore } from "./store";
+import { openTurn } from "./summary";
+
+/** How long an agent has to settle after Stop before it is closed. */
+const STOP_GRACE_MS = 3000;
+
+export type TurnDeps = Deps<"workspaces" | "checkpoints" | "prompts" | "policy" | "log">;
+
+export interface TurnResult {
+  outcome: Outcome;
+  context: AgentContext | null;
+  changes: TurnChanges | null;
+}
+
+/** One turn, from its stored message to its result. It is the agent's host for that long. */
+export class RunningTurn implements AgentHost {
+  readonly #abort = new AbortController();
+  readonly #recorder: Recorder;
+  readonly #requests: Requests;
+  readonly #ref: TurnRef;
+  #stoppedAs: "stopped" | "interrupted" = "stopped";
+  #checkpoint: Promise<void> = Promise.resolve();
+  /** Set once the prompt has gone to the agent. */
+  #prompted: { lease: Lease; lead: LeadIn } | null = null;
+  #prompting: Promise<unknown> = Promise.resolve();
+  #over = false;
+
+  constructor(
+    private readonly deps: TurnDeps,
+    private readonly session: { log: SessionLog; store: SessionStore; slot: AgentSlot },
+    private readonly turn: Turn,
+  ) {
+    const { id, workspaceId } = session.log.state.head;
+    this.#ref = { workspaceId, sessionId: id, turnId: turn.id };
+    this.#recorder = new Recorder(session.log, deps.workspaces.get(workspaceId).root);
+    this.#requests = new Requests(session.log, this.#recorder, deps.policy);
+  }
+
+  /** `messages` are the turn's own, with the text of silent ones. Never rejects, and ends soon after `stop`. */
+  async run(messages: UserMessage[]): Promise<TurnResult> {
+    const { log, slot } = this.session;
+    slot.turn = this;
+    this.#checkpoint = this.deps.checkpoints.begin(this.#ref, this.#abort.signal);
+    const outcome = await Promise.race([this.#converse(messages), this.#abandoned()]).catch(
+      (error: unknown): Outcome => ({ reason: "failed", failure: this.#explain(error) }),
+    );
+    this.#over = true;
+    slot.turn = null;
+    this.#requests.cancel();
+    this.#recorder.close();
+    const stopped = this.#abort.signal.aborted;
+    const context = this.#remember();
+    if (outcome === null) await slot.release();
+    await this.#checkpoint;
+    const changes = await this.deps.checkpoints.end(this.#ref, activityOf(openTurn(log.state) ?? this.turn));
+    return { outcome: outcome === null || stopped ? { reason: this.#stoppedAs } : outcome, context, changes };
+  }
+
+  stop(as: "stopped" | "interrupted"): void {
+    if (this.#abort.signal.aborted) return;
+    this.#stoppedAs = as;
+    this.session.log.patch({ phase: "stopping", progress: null });
+    this.#requests.cancel();
+    this.#abort.abort();
+  }
+
+  answer(requestId: string, answer: Answer, by: Author): boolean {
+    return this.#requests.answer(requestId, answer, by);
+  }
+
+  /** Hands an aside to the agent. False if it cannot take one now. */
+  async steer(message: UserMessage): Promise<boolean> {
+    await this.#prompting.catch(() => {});
+    const agent = this.#prompted?.lease.agent;
+    if (!agent?.steer) return false;
+    const { parts } = await buildMessages(this.deps.prompts, this.#ref.workspaceId, [message]);
+    if (this.#over || this.#abort.signal.aborted || !(await agent.steer(parts))) return false;
+    this.#recorder.add({
+      type: "aside",
+      id: message.id,
+      message: { ...message, text: asideText(message.text) ?? message.text },
+    });
+    return true;
+  }
+
+  emit(update: AgentUpdate): void {
+    const { log } = this.session;
+    if (update.type === "progress") log.patch({ progress: update.text });
+    else if (log.state.head.progress !== null && update.type !== "usage") log.patch({ progress: null });
+    if (update.type === "text" || update.type === "thought")
+      this.#recorder.text(update.type, update.text, update.messageId);
+    if (update.type === "tool") this.#recorder.tool(update.call);
+    if (update.type === "notice") this.#recorder.notice(update.level, update.text);
+    if (update.type === "plan") log.patch({ plan: update.entries });
+    if (update.type === "usage") log.append({ type: "usage_added", usage: update.usage });
+  }
+
+  requestPermission(request: PermissionRequest): Promise<PermissionResult> {
+    return this.#requests.permission(request);
+  }
+
+  ask(questions: Question[]): Promise<string[][] | null> {
+    return this.#requests.questions(questions);
+  }
+
+  checkpointed(): Promise<void> {
+    return this.#checkpoint;
+  }
+
+  async #converse(messages: UserMessage[]): Promise<Outcome> {
+    const preparing = this.#prepare(messages);
+    this.#prompting = preparing;
+    return { reason: await (await preparing).reply };
+  }
+
+  /** Resolves as soon as the prompt is with the agent. */
+  async #prepare(messages: UserMessage[]): Promise<{ reply: ReturnType<Lease["agent"]["prompt"]> }> {
+    const { log, store, slot } = this.session;
+    const { signal } = this.#abort;
+    await log.flushed();
+    signal.throwIfAborted();
+    const [lease, built] = await Promise.all([
+      slot.acquire(),
+      buildMessages(this.deps.prompts, this.#ref.workspaceId, messages),
+    ]);
+    const lead = await leadIn(this.deps.prompts, store, log.state.head, this.turn, lease);
+    if (!lease.backend.abilities.awaitsCheckpoint) await this.#checkpoint;
+    signal.throwIfAborted();
+    if (lead.notice) this.#recorder.notice("info", lead.notice);
+    for (const warning of built.warnings) this.#recorder.notice("warning", warning);
+    log.patch({ phase: "running", promptedTurnId: this.turn.id });
+    await log.flushed();
+    signal.throwIfAborted();
+    this.#prompted = { lease, lead };
+    const { mode, model } = this.turn.config;
+    const silent = messages.some(({ visibility }) => visibility === "silent");
+    return { reply: lease.agent.prompt({ parts: [...lead.parts, ...built.parts], mode, model, silent, signal }) };
+  }
+
+  /** Resolves when a stopped turn has waited long enough for its agent. */
+  #abandoned(): Promise<null> {
+    return new Promise((resolve) => {
+      this.#abort.signal.addEventListener("abort", () =>
+        setTimeout(resolve, this.#prompted ? STOP_GRACE_MS : 0, null).unref(),
+      );
+    });
+  }
+
+  #remember(): AgentContext | null {
+    if (!this.#prompted) return null;
+    const { lease, lead } = this.#prompted;
+    const { cursor } = lease.agent;
+    if (cursor !== null && lead.caughtUp) {
+      lease.primed = lead.primed;
+      return this.session.slot.advance(lease, this.turn, cursor);
+    }
+    // What it remembers now is not a point in the history, so the next turn starts another.
+    void this.session.slot.release();
+    return null;
+  }
+
+  #explain(error: unknown): Failure {
+    if (error instanceof AgentError) return error.failure;
+    if (!this.#abort.signal.aborted) this.deps.log.warn({ err: error }, "A turn failed");
+    return { kind: "other", message: messageOf(error), advice: "Try again, or choose another agent." };
+  }
+}
+
+/** What a turn's tool calls say about the files it changed. */
+export function activityOf(turn: Turn): { namedPaths: string[]; ranCommands: boolean } {
+  const calls = turn.parts.filter((part) => part.type === "tool");
+  const edits = calls.filter(({ status }) => status === "completed" || status === "running");
+  const namedPaths = edits.flatMap(({ kind, diffs, locations }) => [
+    ...diffs,
+    ...(["edit", "delete", "move"].includes(kind) ? locations : []),
+  ]);
+  return {
+    namedPaths: [...new Set(namedPaths.map(({ path }) => path))],
+    ranCommands: calls.some(({ kind }) => kind === "execute" || kind === "other"),
+  };
+}

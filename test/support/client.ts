@@ -1,0 +1,24 @@
+import { createTRPCClient, createWSClient, wsLink } from "@trpc/client";
+import WebSocket from "ws";
+import type { AppRouter } from "@/server/api/routers";
+import { TOKEN } from "./workspace";
+
+/** A signed-in client of a running server, as the browser is one. It reconnects by itself. */
+export function connect(url: string, author?: { id: string; name: string }) {
+  const headers = { authorization: `Bearer ${TOKEN}` };
+  class SignedIn extends WebSocket {
+    constructor(address) {
+      super(address, { headers });
+      this.on("error", () => {});
+    }
+  }
+  const address = (path, query) => `${new URL(`.${path}`, url)}?${new URLSearchParams(query)}`.replace(/^http/, "ws");
+  const client = createWSClient({ url: address("/trpc", author), WebSocket: SignedIn, retryDelayMs: () => 20 });
+  return {
+    api: createTRPCClient<AppRouter>({ links: [wsLink({ client })] }),
+    fetch: (path: string, init: RequestInit = {}) =>
+      fetch(new URL(`.${path}`, url), { ...init, headers: { ...headers, ...init.headers } }),
+    socket: (path: string, query: Record<string, string> = {}): WebSocket => new SignedIn(address(path, query)),
+    disconnect: () => void client.close(),
+  };
+}
