@@ -18,7 +18,7 @@ export const providerInputSchema = z.object({
     .string()
     .trim()
     .max(8_000)
-    .regex(/^[!-~]*$/, "holds spaces or characters that no key has. Copy it again.")
+    .regex(/^[!-~]*$/, "The key holds spaces or characters that no key has. Copy it again.")
     .default(""),
   /** For a server that cannot list its models. */
   model: z.string().trim().max(200).default(""),
@@ -27,7 +27,7 @@ export type ProviderInput = z.infer<typeof providerInputSchema>;
 
 /** What a person states about a model. Null leaves it to the catalogue. Prices are in USD per million tokens. */
 export const modelFactsSchema = z.object({
-  contextWindow: z.number().int().min(MIN_CONTEXT_WINDOW, "must be at least 8,000 tokens").nullable(),
+  contextWindow: z.number().int().min(MIN_CONTEXT_WINDOW, "A context window holds at least 8,000 tokens.").nullable(),
   inputPrice: z.number().nonnegative().nullable(),
   outputPrice: z.number().nonnegative().nullable(),
 });

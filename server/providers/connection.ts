@@ -1,6 +1,6 @@
 import { AppError } from "@/lib/errors";
 import { diagnose } from "./faults";
-import type { Provider } from "./types";
+import type { Provider, Wire } from "./types";
 import { loadWire } from "./wire";
 
 const MAX_MODELS = 2_000;
@@ -15,25 +15,39 @@ const PROBE_TOKENS = 16;
 export async function testConnection(provider: Provider, known: string[]): Promise<string[]> {
   if (provider.problem) throw new AppError("bad_request", provider.problem);
   const wire = await loadWire(provider.format);
-  const refusal = (error: unknown): AppError => new AppError("bad_request", diagnose(error, provider).failure.message);
+  const refuse = (error: unknown): never => {
+    throw new AppError("bad_request", diagnose(error, provider).failure.message);
+  };
 
-  const listed = await wire.listModels(provider).catch((error: unknown) => {
-    if (diagnose(error, provider).kind === "rejected") return [];
-    throw refusal(error);
-  });
-  if (listed.length > 0) return [...new Set(listed)].slice(0, MAX_MODELS);
-
-  const [model] = known;
+  const listed = await wire
+    .listModels(provider)
+    .catch((error: unknown) => (diagnose(error, provider).kind === "rejected" ? [] : refuse(error)));
+  const model = listed[0] ?? known[0];
   if (!model) throw new AppError("bad_request", `${provider.url} lists no models. Check the address, or name a model.`);
-  try {
-    const { stream } = await wire.connect(provider, model).doStream({
-      prompt: [{ role: "user", content: [{ type: "text", text: "Reply with OK." }] }],
-      maxOutputTokens: PROBE_TOKENS,
-      abortSignal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
-    });
-    for await (const part of stream) if (part.type === "error") throw part.error;
-    return known;
-  } catch (error) {
-    throw refusal(error);
+  if (listed.length === 0) return probe(wire, provider, model).then(() => known, refuse);
+
+  if (await listIsPublic(wire, provider)) {
+    await probe(wire, provider, model).catch(
+      (error: unknown) => diagnose(error, provider).status === 401 && refuse(error),
+    );
   }
+  return [...new Set(listed)].slice(0, MAX_MODELS);
+}
+
+/** Some gateways list their models to anyone, which then says nothing about the key. */
+async function listIsPublic(wire: Wire, provider: Provider): Promise<boolean> {
+  if (!provider.apiKey || !provider.baseUrl) return false;
+  return wire.listModels({ ...provider, apiKey: null }).then(
+    () => true,
+    () => false,
+  );
+}
+
+async function probe(wire: Wire, provider: Provider, model: string): Promise<void> {
+  const { stream } = await wire.connect(provider, model).doStream({
+    prompt: [{ role: "user", content: [{ type: "text", text: "Reply with OK." }] }],
+    maxOutputTokens: PROBE_TOKENS,
+    abortSignal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
+  });
+  for await (const part of stream) if (part.type === "error") throw part.error;
 }
