@@ -1,9 +1,17 @@
+import type { Caution } from "@/lib/review/types";
 import type { TurnChanges } from "@/lib/session/types";
+import type { Review } from "./review";
 
 export interface TurnRef {
   workspaceId: string;
   sessionId: string;
   turnId: string;
+}
+
+export interface TurnActivity {
+  /** The files that the turn's tool calls named. */
+  namedPaths: string[];
+  ranCommands: boolean;
 }
 
 export interface UndoFile {
@@ -12,7 +20,7 @@ export interface UndoFile {
   /** Only `clean` files are undone unasked. */
   state: "clean" | "unclear" | "overlap";
   /** Why it is not clean. */
-  note: string | null;
+  caution: Caution | null;
 }
 
 export interface UndoPreview {
@@ -26,11 +34,8 @@ export interface Checkpoints {
   warm(workspaceId: string): void;
   /** Captures the workspace before a turn. Bounded in time, and never rejects: a failure shows in `end`. */
   begin(turn: TurnRef, signal: AbortSignal): Promise<void>;
-  /**
-   * Captures it again. `namedPaths` are the files that the turn's tool calls named, and `ranCommands` says whether
-   * it ran any. Also called at the next start for a turn that was interrupted. Never rejects.
-   */
-  end(turn: TurnRef, activity: { namedPaths: string[]; ranCommands: boolean }): Promise<TurnChanges>;
+  /** Captures it again. Also called at the next start for a turn that was interrupted. Never rejects. */
+  end(turn: TurnRef, activity: TurnActivity): Promise<TurnChanges>;
   /** `turns` are a session's last turns, oldest first. A turn with no checkpoint changes nothing. */
   previewUndo(turns: TurnRef[]): Promise<UndoPreview>;
   /** Takes back the clean files, and those in `force` too. */
@@ -43,4 +48,9 @@ export interface Checkpoints {
    * Without `paths`, such as for a terminal command, any file may have changed.
    */
   noteOutsideChange(workspaceId: string, paths?: string[]): void;
+  /** Fires when a turn has ended, or its changes have been undone, redone or reviewed. */
+  onChange(listener: (workspaceId: string) => void): () => void;
+  /** Frees the space of what no turn needs. It also runs by itself when the workspace is quiet. */
+  tidy(workspaceId: string): Promise<void>;
+  readonly review: Review;
 }

@@ -1,7 +1,57 @@
-import { pending } from "@/server/pending";
+import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
-export type Git = object;
+import { Cloner } from "./clone";
+import { LiveStatus } from "./live-status";
 
-export function createGit(_deps: Deps<"config">): Git {
-  return pending<Git>("git", {});
+export interface Git {
+  status(workspaceId: string): LiveStatus;
+  /** Runs one of a person's git actions, after those before it. It resolves once the status shows the result. */
+  change<T>(workspaceId: string, action: (runner: Runner) => Promise<T>, options?: ChangeOptions): Promise<T>;
+  clone: Cloner["clone"];
+}
+
+interface ChangeOptions {
+  /** The files it may write. Running turns are told, so that undo does not take these changes for the agent's. */
+  writes?: string[] | "any";
+}
+
+export function createGit(deps: Deps<"config" | "lifetime" | "workspaces" | "documents" | "checkpoints">): Git {
+  const { lifetime, workspaces, documents, checkpoints } = deps;
+  const statuses = new Map<string, LiveStatus>();
+  const queues = new Map<string, Promise<unknown>>();
+  const cloner = new Cloner(deps);
+
+  lifetime.onClose(documents.onPersonWrite(({ workspaceId }) => statuses.get(workspaceId)?.hint()));
+  lifetime.onClose(checkpoints.onChange((workspaceId) => statuses.get(workspaceId)?.hint()));
+  lifetime.onClose(() => {
+    for (const status of statuses.values()) status.stop();
+  });
+
+  return {
+    status(workspaceId) {
+      const status = statuses.get(workspaceId) ?? new LiveStatus(() => workspaces.runner(workspaceId));
+      statuses.set(workspaceId, status);
+      return status;
+    },
+    change(workspaceId, action, { writes } = {}) {
+      const note = (): void => {
+        if (writes) checkpoints.noteOutsideChange(workspaceId, writes === "any" ? undefined : writes);
+      };
+      const result = (queues.get(workspaceId) ?? Promise.resolve()).then(async () => {
+        note();
+        try {
+          return await action(workspaces.runner(workspaceId));
+        } finally {
+          note();
+          await statuses.get(workspaceId)?.refresh();
+        }
+      });
+      queues.set(
+        workspaceId,
+        result.catch(() => {}),
+      );
+      return result;
+    },
+    clone: (url, signal) => cloner.clone(url, signal),
+  };
 }

@@ -1,3 +1,76 @@
-import { router } from "../trpc";
+import { z } from "zod";
+import { AppError } from "@/lib/errors";
+import { authorize } from "@/server/auth/authorize";
+import { expandFolder, suggestFolders } from "@/server/git/folders";
+import { addWorktree, mergeBack, parentOf, removeWorktree } from "@/server/git/worktrees";
+import type { Services } from "@/server/services";
+import { procedure, router, workspaceProcedure } from "../trpc";
+import { commitMessage } from "./git";
 
-export const workspacesRouter = router({});
+const line = z
+  .string()
+  .max(4096)
+  .regex(/^[^\0\n]*$/, "must be one line");
+
+async function refuseWhileWorking({ sessions }: Services, workspaceId: string): Promise<void> {
+  const busy = (await sessions.list(workspaceId)).find(
+    (session) => session.workspaceId === workspaceId && (session.status === "working" || session.status === "waiting"),
+  );
+  if (busy) throw new AppError("conflict", "An agent is still working there. Stop it, or wait for its turn to end.");
+}
+
+export const workspacesRouter = router({
+  list: procedure("view").query(({ ctx: { services, actor } }) =>
+    services.workspaces
+      .list()
+      .filter(({ id }) => actor.can("view", id))
+      .map((workspace) => ({ ...workspace, isHome: workspace.id === services.workspaces.home.id })),
+  ),
+
+  suggestFolders: procedure("admin")
+    .input(z.object({ typed: line }))
+    .query(({ ctx, input }) => suggestFolders(ctx.services.config, input.typed)),
+
+  open: procedure("admin")
+    .input(z.object({ path: line }))
+    .mutation(({ ctx: { services }, input }) =>
+      services.workspaces.add({ root: expandFolder(services.config, input.path) }),
+    ),
+
+  /** Unsubscribing cancels it. */
+  clone: procedure("admin")
+    .input(z.object({ url: line.trim().min(1) }))
+    .subscription(({ ctx, input, signal }) => ctx.services.git.clone(input.url, signal)),
+
+  /** Takes it off the list. Its files stay. */
+  close: workspaceProcedure("admin").mutation(async ({ ctx: { services, workspace } }) => {
+    if (services.workspaces.list().some(({ parentId }) => parentId === workspace.id)) {
+      throw new AppError("conflict", `${workspace.name} has worktrees. Remove them first.`);
+    }
+    await refuseWhileWorking(services, workspace.id);
+    await services.workspaces.remove(workspace.id);
+  }),
+
+  /** Asked of a worktree, it makes a sibling. */
+  addWorktree: workspaceProcedure("run").mutation(({ ctx: { services, actor, workspace } }) => {
+    const parentId = workspace.parentId ?? workspace.id;
+    authorize(actor, "run", parentId);
+    return services.git.change(parentId, () => addWorktree(services, parentId));
+  }),
+
+  mergeWorktree: workspaceProcedure("run")
+    .input(z.object({ message: commitMessage.trim().min(1) }))
+    .mutation(async ({ ctx: { services, actor, workspace }, input }) => {
+      const parentId = parentOf(workspace);
+      authorize(actor, "run", parentId);
+      await refuseWhileWorking(services, workspace.id);
+      return services.git.change(workspace.id, (worktree) =>
+        services.git.change(parentId, (parent) => mergeBack(worktree, parent, input.message), { writes: "any" }),
+      );
+    }),
+
+  removeWorktree: workspaceProcedure("run").mutation(async ({ ctx: { services, workspace } }) => {
+    await refuseWhileWorking(services, workspace.id);
+    return services.git.change(parentOf(workspace), () => removeWorktree(services, workspace.id));
+  }),
+});

@@ -1,0 +1,99 @@
+import { mkdir, realpath } from "node:fs/promises";
+import { join } from "node:path";
+import { customAlphabet } from "nanoid";
+import { AppError } from "@/lib/errors";
+import { listPaths, splitFields } from "@/lib/git/paths";
+import type { MergeBackResult } from "@/lib/git/types";
+import type { Runner } from "@/server/runner/types";
+import type { Deps } from "@/server/services";
+import type { Workspace } from "@/server/workspaces/types";
+import { KEEP_IGNORED_FILES } from "./branches";
+import { explainFailure } from "./explain";
+import { attemptGit, runGit } from "./run";
+import { locate, readRepository } from "./status";
+
+const shortId = customAlphabet("abcdefghijkmnpqrstuvwxyz23456789", 5);
+
+export function parentOf({ name, parentId }: Workspace): string {
+  if (parentId) return parentId;
+  throw new AppError("bad_request", `${name} is not a worktree.`);
+}
+
+/** A child workspace on a new branch, starting from the parent's last commit. */
+export async function addWorktree(
+  { config, workspaces }: Deps<"config" | "workspaces">,
+  parentId: string,
+): Promise<Workspace> {
+  const runner = workspaces.runner(parentId);
+  const location = await locate(runner);
+  if (!location || (await attemptGit(runner, ["rev-parse", "--verify", "--quiet", "HEAD"])).code !== 0) {
+    throw new AppError("bad_request", "A worktree needs a git repository with at least one commit.");
+  }
+  const id = shortId();
+  await mkdir(join(config.dataDir, "worktrees"), { recursive: true });
+  const folder = join(await realpath(config.dataDir), "worktrees", id);
+  await runGit(runner, ["worktree", "add", "--quiet", "-b", `wheelhouse/${id}`, folder, "HEAD"]);
+  const root = join(folder, location.prefix);
+  await mkdir(root, { recursive: true });
+  return workspaces.add({ root, name: `${workspaces.get(parentId).name} (${id})`, parentId });
+}
+
+/**
+ * Commits the worktree, merges the parent into it, and only then moves the parent forward. Conflicts therefore
+ * stay in the worktree, where its agent can resolve them, and the parent is never left half merged.
+ */
+export async function mergeBack(worktree: Runner, parent: Runner, message: string): Promise<MergeBackResult> {
+  const target = await readRepository(parent);
+  if (target.operation) throw new AppError("conflict", `Finish the ${target.operation} in the main workspace first.`);
+  const { conflicts, operation } = await readRepository(worktree);
+  if (operation && operation !== "merge")
+    throw new AppError("conflict", `Finish the ${operation} in the worktree first.`);
+  if (conflicts.length > 0) return { state: "conflicts", paths: conflicts.map(({ path }) => path) };
+
+  await runGit(worktree, ["add", "--all"]);
+  if (operation) await runGit(worktree, ["commit", "--quiet", "--no-edit", "--cleanup=strip"]);
+  else if ((await attemptGit(worktree, ["diff", "--cached", "--quiet", "--no-relative"])).code !== 0) {
+    await runGit(worktree, ["commit", "--quiet", "--file=-"], { stdin: message });
+  }
+  const base = target.head ?? "";
+  if (await contains(parent, await headOf(worktree))) return { state: "nothing" };
+
+  const merge = await attemptGit(worktree, ["merge", "--ff", "-m", `Merge ${target.branch ?? base}`, base]);
+  if (merge.code !== 0) {
+    const paths = splitFields(await runGit(worktree, ["diff", "--name-only", "--relative", "-z", "--diff-filter=U"]));
+    if (paths.length === 0) throw explainFailure(`${merge.stdout}\n${merge.stderr}`);
+    return { state: "conflicts", paths };
+  }
+  await runGit(parent, ["merge", "--ff-only", "--no-autostash", KEEP_IGNORED_FILES, await headOf(worktree)]);
+  return { state: "merged" };
+}
+
+/** Deletes the folder. Uncommitted changes refuse it, and a branch with unmerged commits is kept and returned. */
+export async function removeWorktree(
+  { workspaces }: Deps<"workspaces">,
+  id: string,
+): Promise<{ keptBranch: string | null }> {
+  const parent = workspaces.runner(parentOf(workspaces.get(id)));
+  const worktree = workspaces.runner(id);
+  const { branch, conflicts, staged, unstaged } = await readRepository(worktree);
+  const changed = [...new Set([...conflicts, ...staged, ...unstaged].map(({ path }) => path))];
+  if (changed.length > 0) {
+    throw new AppError("conflict", `The worktree has changes to ${listPaths(changed)}. Merge, commit or discard them.`);
+  }
+  const merged = await contains(parent, await headOf(worktree));
+  if (!merged && !branch) throw new AppError("conflict", "The worktree has commits on no branch. Create one first.");
+  const folder = (await runGit(worktree, ["rev-parse", "--show-toplevel"])).slice(0, -1);
+  await runGit(parent, ["worktree", "remove", folder]);
+  await workspaces.remove(id);
+  if (!merged) return { keptBranch: branch };
+  if (branch?.startsWith("wheelhouse/")) await attemptGit(parent, ["branch", "--delete", branch]);
+  return { keptBranch: null };
+}
+
+async function headOf(runner: Runner): Promise<string> {
+  return (await runGit(runner, ["rev-parse", "HEAD"])).trim();
+}
+
+async function contains(runner: Runner, commit: string): Promise<boolean> {
+  return (await attemptGit(runner, ["merge-base", "--is-ancestor", commit, "HEAD"])).code === 0;
+}
