@@ -1,3 +1,71 @@
-export function ChatPane() {
-  return null;
+import { CircleAlert, MessageSquareOff } from "lucide-react";
+import type { ReactNode } from "react";
+import { Composer } from "@/components/composer/composer";
+import { t } from "@/components/i18n";
+import { reloadSession, useOpenSession, usePendingMessages, useSession } from "@/components/session/store";
+import { newSession } from "@/components/sessions/actions";
+import { watchForAttention } from "@/components/sessions/attention";
+import { Button } from "@/components/ui/button";
+import { lazyComponent } from "@/components/ui/lazy";
+import { EmptyState, Loading } from "@/components/ui/states";
+import { ChatHeader } from "./chat-header";
+import { PlanPanel } from "./plan-panel";
+import { RedoBar } from "./redo-bar";
+import { Welcome } from "./welcome";
+
+const Conversation = lazyComponent(async () => (await import("./log/conversation")).Conversation, null);
+
+watchForAttention();
+
+export function ChatPane(): ReactNode {
+  const id = useOpenSession((state) => state.id);
+  const gone = useOpenSession(({ status }) => status === "missing" || status === "deleted" || status === "failed");
+  return (
+    <section aria-label={t("Chat")} className="flex h-full min-h-0 flex-col bg-canvas">
+      <ChatHeader />
+      <div className="relative flex min-h-0 flex-1 flex-col">
+        <Conversation key={id} />
+        {gone ? <Unavailable /> : <Placeholder />}
+      </div>
+      {!gone && (
+        <div className="mx-auto flex w-full max-w-3xl shrink-0 flex-col gap-2 px-3 pb-3">
+          <RedoBar />
+          <PlanPanel />
+          <Composer />
+        </div>
+      )}
+    </section>
+  );
+}
+
+/** Covers the conversation while there is none. */
+function Placeholder(): ReactNode {
+  const loading = useOpenSession(({ status }) => status === "loading");
+  const hasTurns = useSession((session) => session !== null && session.head.turnCount > 0);
+  if (usePendingMessages().length > 0 || hasTurns) return null;
+  return <div className="absolute inset-0 overflow-y-auto">{loading ? <Loading /> : <Welcome />}</div>;
+}
+
+/** It leaves the conversation in sight if that still holds a message that was never sent. */
+function Unavailable(): ReactNode {
+  const { status, error } = useOpenSession();
+  return (
+    <div role="alert" className={usePendingMessages().length > 0 ? "flex-1" : "absolute inset-0"}>
+      {status === "failed" ? (
+        <EmptyState icon={CircleAlert} title={t("This session could not be opened")} description={error ?? undefined}>
+          <Button onClick={reloadSession}>{t("Try again")}</Button>
+        </EmptyState>
+      ) : (
+        <EmptyState
+          icon={MessageSquareOff}
+          title={status === "deleted" ? t("This session was deleted") : t("This session does not exist")}
+          description={status === "missing" ? t("It may have been deleted, or the link may be incomplete.") : undefined}
+        >
+          <Button variant="primary" onClick={newSession}>
+            {t("Start a new session")}
+          </Button>
+        </EmptyState>
+      )}
+    </div>
+  );
 }
