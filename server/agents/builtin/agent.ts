@@ -4,7 +4,7 @@ import type { StopReason } from "@/lib/session/types";
 import type { Model } from "@/server/providers/types";
 import type { Agent, PromptOptions, PromptPart, StartOptions } from "../types";
 import { abortable } from "./abortable";
-import { reminder, type UserEntry, type UserPart, userContent } from "./entries";
+import { isSummary, reminder, type UserEntry, type UserPart, userContent } from "./entries";
 import { History } from "./history";
 import type { BuiltinDeps } from "./index";
 import { Jobs } from "./jobs";
@@ -60,7 +60,7 @@ class BuiltinAgent implements Agent {
     readonly restored: boolean,
   ) {
     this.#jobs = new Jobs(deps.workspaces.runner(options.workspaceId));
-    this.#needsTitle = !history.entries.some((entry) => entry.type === "step" || entry.seen);
+    this.#needsTitle = !history.entries.some((entry) => entry.type === "step" || isSummary(entry));
   }
 
   get alive(): boolean {
@@ -90,12 +90,14 @@ class BuiltinAgent implements Agent {
   async #runTurn(prompt: PromptOptions): Promise<StopReason> {
     const signal = AbortSignal.any([prompt.signal, this.#closing.signal]);
     const asides: UserEntry[] = [];
-    const command = prompt.parts.find((part) => part.type === "text" && COMPACT.test(part.text.trim()));
+    const [first] = prompt.parts;
+    const command = first?.type === "text" ? COMPACT.exec(first.text.trim()) : null;
     this.#asides = command ? null : asides;
     try {
       const turn = new Turn(await abortable(this.#prepare(prompt, asides, signal), signal));
-      if (command?.type === "text") return await this.#compact(turn, command, prompt);
-      const content = [...userContent(prompt.parts), ...this.#notes(prompt.mode)];
+      if (command) return await this.#compact(turn, command[1], prompt);
+      const parts = prompt.silent ? await this.#keepPreamble(prompt.parts) : prompt.parts;
+      const content = [...userContent(parts), ...this.#notes(prompt.mode)];
       return await turn.run({ type: "user", content, silent: prompt.silent || undefined });
     } catch (error) {
       if (signal.aborted) return "stopped";
@@ -108,12 +110,22 @@ class BuiltinAgent implements Agent {
     }
   }
 
-  async #compact(turn: Turn, command: PromptPart & { text: string }, prompt: PromptOptions): Promise<StopReason> {
-    const rest = prompt.parts.filter((part) => part !== command);
-    const compacted = await turn.compact({ focus: COMPACT.exec(command.text.trim())?.[1] });
+  /** The rules that travel with a silent first message are not part of it, and must outlast it. */
+  async #keepPreamble(parts: PromptPart[]): Promise<PromptPart[]> {
+    const [first, ...rest] = parts;
+    if (first?.type !== "text" || first.text !== (await this.deps.prompts.preamble(this.options.workspaceId)))
+      return parts;
+    this.history.append({ type: "user", content: userContent([first]) });
+    return rest;
+  }
+
+  async #compact(turn: Turn, focus: string | undefined, prompt: PromptOptions): Promise<StopReason> {
+    const compacted = await turn.compact({ focus });
     if (!compacted)
       this.options.host.emit({ type: "notice", level: "info", text: "There is nothing to summarize yet." });
-    if (rest.length > 0) this.history.append({ type: "user", content: userContent(rest), silent: prompt.silent });
+    const attached = prompt.parts.slice(1);
+    if (attached.length > 0)
+      this.history.append({ type: "user", content: userContent(attached), silent: prompt.silent });
     return "completed";
   }
 

@@ -25,7 +25,7 @@ export interface UserEntry {
   content: UserPart[];
   /** Its content is never stored. */
   silent?: boolean;
-  /** Carried over from the steps that a summary replaced. */
+  /** Only on a summary: carried over from the steps that it replaced. */
   seen?: SeenFile[];
 }
 
@@ -101,6 +101,10 @@ export function userContent(parts: PromptPart[]): UserPart[] {
 export function withoutSilence(entry: Entry): Entry {
   if (entry.type !== "user" || !entry.silent) return entry;
   return { type: "user", content: [textPart("[A message that was not kept.]")] };
+}
+
+export function isSummary(entry: Entry): boolean {
+  return entry.type === "user" && entry.seen !== undefined;
 }
 
 export function callsOf(content: ReplyPart[]): LanguageModelV3ToolCallPart[] {

@@ -7,6 +7,8 @@ import { clipMiddle, sliceWhole } from "./clip";
 const MAX_RUNNING_JOBS = 16;
 /** Of output that nobody has read, the middle is dropped beyond this. */
 const MAX_UNREAD_CHARS = 8_000_000;
+/** What an older finished command left running is ended with the workspace, not with the agent. */
+const MAX_FINISHED_JOBS = 64;
 const TAIL_CHARS = 4_000;
 /** How long output may follow the exit. Something the command started can hold its pipes open for ever. */
 const TRAILING_OUTPUT_MS = 250;
@@ -19,8 +21,8 @@ export class Job {
   exit: Exit | null = null;
   /** Settles once the command has exited and its output is in. */
   readonly done: Promise<void>;
-  /** Settles once nothing that the command started can write any more. */
-  readonly silent: Promise<unknown>;
+  /** It has exited, and nothing that it started can write any more. */
+  isOver = false;
   #unread = "";
   #tail = "";
 
@@ -28,10 +30,13 @@ export class Job {
     readonly id: string,
     readonly process: Process,
   ) {
-    this.silent = Promise.allSettled([this.#collect(process.stdout), this.#collect(process.stderr)]);
+    const drained = Promise.allSettled([this.#collect(process.stdout), this.#collect(process.stderr)]);
     this.done = process.exited.then(async (exit) => {
-      await within(TRAILING_OUTPUT_MS, this.silent);
+      await within(TRAILING_OUTPUT_MS, drained);
       this.exit = exit;
+    });
+    void Promise.all([drained, this.done]).then(() => {
+      this.isOver = true;
     });
   }
 
@@ -68,7 +73,7 @@ function plain(output: string): string {
 export class Jobs {
   /** Those that the model can still ask about. */
   readonly #listed = new Map<string, Job>();
-  readonly #processes = new Set<Process>();
+  #started: Job[] = [];
   #count = 0;
   #closed = false;
 
@@ -86,11 +91,15 @@ export class Jobs {
         return this.runner.spawn({ ...options, command: "sh" });
       throw error;
     });
-    this.#processes.add(process);
+    const job = new Job(`job-${++this.#count}`, process);
+    this.#started = [
+      ...this.#started.filter((old, at, all) => !old.isOver || at >= all.length - MAX_FINISHED_JOBS),
+      job,
+    ];
     // A command that has already exited has closed its end.
     process.stdin.close().catch(() => {});
     if (this.#closed) await process.kill();
-    return new Job(`job-${++this.#count}`, process);
+    return job;
   }
 
   /** Makes a job that is still running available to `get`. */
@@ -110,6 +119,6 @@ export class Jobs {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#processes].map((process) => process.kill()));
+    await Promise.all(this.#started.map((job) => job.process.kill()));
   }
 }

@@ -1,9 +1,19 @@
 import type { Fault } from "@/server/providers/faults";
-import { type Entry, partsOf, textPart, type UserPart } from "./entries";
+import { type Entry, isSummary, partsOf, reminder, textPart, type UserPart } from "./entries";
 import { unbound } from "./request";
+
+export interface RefusedRequest {
+  entries: readonly Entry[];
+  /** The messages of the running turn. */
+  own: ReadonlySet<Entry>;
+  reasoning: boolean;
+  /** What the first message carried for the whole session. */
+  standingNotes: UserPart[];
+}
 
 /** A way to change a request that the provider refused. It is kept only if the provider then answers. */
 export interface Repair {
+  /** One for each of the original entries. */
   entries: readonly Entry[];
   reasoning: boolean;
   /** For the people in the session. */
@@ -12,38 +22,55 @@ export interface Repair {
 
 const ABOUT_REASONING = /thinking|reasoning|signature|thought|effort|bound to a different/i;
 
-/** What to try after a refusal, the smallest loss first. */
-export function repairsFor(fault: Fault, entries: readonly Entry[], reasoning: boolean): Repair[] {
+/** What to try after a refusal, so that nothing in history can fail every later message. The smallest loss is first. */
+export function repairsFor(fault: Fault, request: RefusedRequest): Repair[] {
+  const reason = fault.failure.message;
   // Some local servers answer a picture that they cannot take with a 500.
-  if (fault.kind !== "rejected" && fault.status !== 500) return [];
-  const repairs: Repair[] = [];
-  if (ABOUT_REASONING.test(fault.failure.message)) {
-    if (entries.some((entry) => entry.type === "step" && entry.binding !== null)) {
-      repairs.push({ entries: entries.map(unbound), reasoning, notice: null });
-    }
-    if (reasoning) repairs.push({ entries: entries.map(unbound), reasoning: false, notice: null });
-  }
+  if (fault.status === 500) return dropMedia(request, reason);
+  if (fault.kind !== "rejected") return [];
+  return [...dropReasoning(request, reason), ...dropMedia(request, reason), ...dropEarlierMessages(request, reason)];
+}
 
-  // The provider has accepted everything before its last reply.
-  const unanswered = Math.max(
-    0,
-    entries.findLastIndex((entry) => entry.type === "step"),
-  );
-  let dropped = 0;
-  for (const from of [unanswered, 0]) {
-    const names = entries
+function dropReasoning({ entries, reasoning }: RefusedRequest, reason: string): Repair[] {
+  if (!ABOUT_REASONING.test(reason)) return [];
+  const isBound = entries.some((entry) => entry.type === "step" && entry.binding !== null);
+  const settings = [...(isBound ? [reasoning] : []), ...(reasoning ? [false] : [])];
+  return settings.map((setting) => ({ entries: entries.map(unbound), reasoning: setting, notice: null }));
+}
+
+/** First the files that no provider has accepted yet, then all. */
+function dropMedia({ entries, reasoning }: RefusedRequest, reason: string): Repair[] {
+  const namesFrom = (from: number): string[] =>
+    entries
       .slice(from)
       .flatMap(partsOf)
       .flatMap((part) => (part.type === "file" ? [part.filename] : []));
-    if (names.length === dropped) continue;
-    dropped = names.length;
-    repairs.push({
-      entries: entries.map((entry, at) => (at < from ? entry : withoutMedia(from === 0 ? unbound(entry) : entry))),
-      reasoning,
-      notice: `Sent without ${[...new Set(names)].join(", ")}. ${fault.failure.message}`,
-    });
-  }
-  return repairs;
+  const recent = Math.max(0, lastStepOf(entries));
+  const starts = [
+    ...(namesFrom(recent).length > 0 ? [recent] : []),
+    ...(namesFrom(0).length > namesFrom(recent).length ? [0] : []),
+  ];
+  return starts.map((from) => ({
+    entries: entries.map((entry, at) => (at < from ? entry : withoutMedia(from < recent ? unbound(entry) : entry))),
+    reasoning,
+    notice: `Sent without ${[...new Set(namesFrom(from))].join(", ")}. ${reason}`,
+  }));
+}
+
+/** Messages of earlier turns that never got an answer. */
+function dropEarlierMessages({ entries, own, reasoning, standingNotes }: RefusedRequest, reason: string): Repair[] {
+  const suspects = entries.slice(lastStepOf(entries) + 1).filter((entry) => !own.has(entry) && !isSummary(entry));
+  if (suspects.length === 0) return [];
+  const note = reminder("The provider refused a message here, so it was removed.");
+  const repaired = entries.map(
+    (entry, at): Entry =>
+      suspects.includes(entry) ? { type: "user", content: [...(at === 0 ? standingNotes : []), note] } : entry,
+  );
+  return [{ entries: repaired, reasoning, notice: `Sent without the earlier message that got no answer. ${reason}` }];
+}
+
+function lastStepOf(entries: readonly Entry[]): number {
+  return entries.findLastIndex((entry) => entry.type === "step");
 }
 
 function withoutMedia(entry: Entry): Entry {

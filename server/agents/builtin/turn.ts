@@ -1,7 +1,7 @@
 import { MIN_CONTEXT_WINDOW } from "@/lib/providers/inputs";
 import type { StopReason } from "@/lib/session/types";
 import { compactionThreshold, summarize } from "./compaction";
-import { type Entry, reminder, type UserEntry, type UserPart } from "./entries";
+import { type Entry, isSummary, reminder, type UserEntry, type UserPart } from "./entries";
 import type { History } from "./history";
 import { LoopDetector } from "./loop-detector";
 import { account, ModelError } from "./model-call";
@@ -14,6 +14,8 @@ const MAX_RESULT_CHARS = 30_000;
 /** The share of the window that may stay word for word after a summary. */
 const KEPT_SHARE = 0.3;
 
+const SUMMARY_LEAD =
+  "The conversation so far was replaced by this summary. Carry on from it without repeating finished work.";
 const REPEATING =
   "You have made the same calls with the same results three times. Try something else, or say what blocks you.";
 
@@ -33,7 +35,7 @@ export interface TurnSetup extends StepSetup {
 export class Turn {
   readonly #seen: Map<string, string>;
   /** The messages that this turn answers. */
-  readonly #requests: Entry[] = [];
+  readonly #requests = new Set<Entry>();
 
   constructor(private readonly setup: TurnSetup) {
     this.#seen = new Map(setup.history.entries.flatMap((entry) => entry.seen ?? []));
@@ -45,7 +47,7 @@ export class Turn {
     asides.unshift(request);
     for (let round = 1; ; round++) {
       for (const entry of asides.splice(0)) {
-        this.#requests.push(entry);
+        this.#requests.add(entry);
         history.append(entry);
       }
       const step = await this.#ask();
@@ -78,29 +80,19 @@ export class Turn {
   /** Replaces history with a summary. The turn's own messages stay, and its last step if there is room. */
   async compact({ focus = "", keepLastStep = false } = {}): Promise<boolean> {
     const { history, host, prefix, signal } = this.setup;
-    const { model } = prefix;
-    const window = await model.contextWindow();
     const { entries } = history;
-    const isUnanswered = (entry: Entry, at: number): boolean =>
-      this.#requests.includes(entry) && entries.slice(at).every(({ type }) => type === "user");
-    const past = entries.filter((entry, at) => !isUnanswered(entry, at));
-    // A lone summary cannot be made shorter.
-    if (past.length === 0 || (past.length === 1 && past[0]?.type === "user" && past[0].seen)) return false;
+    const lastStep = entries.findLastIndex((entry) => entry.type === "step");
+    const unanswered = entries.slice(lastStep + 1).filter((entry) => this.#requests.has(entry));
+    const past = entries.filter((entry) => !unanswered.includes(entry));
+    if (past.every(isSummary)) return false;
 
-    const summary = await summarize({ model, entries: past, focus, host, signal });
-    const lastStep = entries.findLast((entry) => entry.type === "step");
-    const isMidTurn =
-      lastStep && entries.some((entry, at) => this.#requests.includes(entry) && !isUnanswered(entry, at));
-    const fits = (entry: Entry): boolean => entryTokens(entry) <= window * KEPT_SHARE;
-    const kept = entries.filter(
-      (entry, at) =>
-        isUnanswered(entry, at) ||
-        (fits(entry) && (this.#requests.includes(entry) || (entry === lastStep && isMidTurn && keepLastStep))),
-    );
-    const lead =
-      "The conversation so far was replaced by this summary. Carry on from it without repeating finished work.";
-    const content = [...(await this.setup.standingNotes()), reminder(`${lead}\n\n${summary}`)];
-    history.rewrite([{ type: "user", content, seen: [...this.#seen] }, ...kept.map(unbound)]);
+    const summary = await summarize({ model: prefix.model, entries: past, focus, host, signal });
+    const window = await prefix.model.contextWindow();
+    const answered = past.filter((entry) => this.#requests.has(entry));
+    const recent = keepLastStep && answered.length > 0 ? entries.slice(lastStep, lastStep + 1) : [];
+    const kept = [...answered, ...recent].filter((entry) => entryTokens(entry) <= window * KEPT_SHARE);
+    const content = [...(await this.setup.standingNotes()), reminder(`${SUMMARY_LEAD}\n\n${summary}`)];
+    history.rewrite([{ type: "user", content, seen: [...this.#seen] }, ...kept.map(unbound), ...unanswered]);
     host.emit({ type: "notice", level: "info", text: "Earlier conversation was summarized to make room." });
     host.emit({ type: "context_window", used: contextTokens(prefix, history.entries), size: window });
     return true;
@@ -119,14 +111,13 @@ export class Turn {
     const step = new Step(this.setup);
     try {
       await this.#request(step).catch(async (error: unknown) => {
-        if (!isFault(error, "overflow") || step.partial() || !(await this.compact())) throw error;
+        if (!isOverflow(error) || step.partial() || !(await this.compact())) throw error;
         await this.#request(step);
       });
       return step;
     } catch (error) {
       const partial = step.partial();
       if (partial) history.append(partial);
-      else if (error instanceof ModelError && isAboutContent(error)) this.#withdraw();
       throw error;
     }
   }
@@ -141,30 +132,24 @@ export class Turn {
       );
     const refusal = await attempt(history.entries, reasoning);
     if (!refusal) return;
-    for (const repair of repairsFor(refusal.fault, history.entries, reasoning)) {
+    const refused = {
+      entries: history.entries,
+      own: this.#requests,
+      reasoning,
+      standingNotes: await this.setup.standingNotes(),
+    };
+    for (const repair of repairsFor(refusal.fault, refused)) {
       if (await attempt(repair.entries, repair.reasoning)) continue;
-      const requests = history.entries.flatMap(
-        (entry, at) => (this.#requests.includes(entry) && repair.entries[at]) || [],
-      );
-      this.#requests.push(...requests);
+      for (const [at, entry] of repair.entries.entries()) {
+        const original = history.entries[at];
+        if (original && this.#requests.has(original)) this.#requests.add(entry);
+      }
       history.rewrite(repair.entries);
       if (!repair.reasoning) plainModels.add(prefix.model.id);
       if (repair.notice) host.emit({ type: "notice", level: "warning", text: repair.notice });
       return;
     }
     throw refusal;
-  }
-
-  /** Takes out what the provider has not accepted, so that it cannot fail every later message too. */
-  #withdraw(): void {
-    const { history } = this.setup;
-    const lastStep = history.entries.findLastIndex((entry) => entry.type === "step");
-    const note = reminder("The provider refused a message here, so it was removed.");
-    history.rewrite(
-      history.entries.map((entry, at) =>
-        at > lastStep && this.#requests.includes(entry) ? { type: "user", content: [note] } : entry,
-      ),
-    );
   }
 
   #ending({ reply }: Step, round: number): StopReason {
@@ -177,11 +162,6 @@ export class Turn {
   }
 }
 
-function isFault(error: unknown, kind: ModelError["fault"]["kind"]): boolean {
-  return error instanceof ModelError && error.fault.kind === kind;
-}
-
-/** A 404 is about the model or the address, and the message is fine. */
-function isAboutContent({ fault }: ModelError): boolean {
-  return fault.kind === "overflow" || (fault.kind === "rejected" && fault.status !== 404);
+function isOverflow(error: unknown): boolean {
+  return error instanceof ModelError && error.fault.kind === "overflow";
 }
