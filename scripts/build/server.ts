@@ -1,4 +1,4 @@
-import { copyFile, mkdir, rm } from "node:fs/promises";
+import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { dependencies } from "@/package.json";
@@ -11,11 +11,11 @@ export const serverStep: Step = {
   output: "dist/server/cli.js",
   async run() {
     const outdir = join(root, "dist/server");
-    await rm(outdir, { recursive: true, force: true });
-    await build({
+    const { outputFiles } = await build({
       absWorkingDir: root,
       entryPoints: ["server/cli.ts"],
       outdir,
+      write: false,
       bundle: true,
       splitting: true,
       format: "esm",
@@ -31,7 +31,10 @@ export const serverStep: Step = {
       },
       logLevel: "error",
     });
-    await mkdir(join(outdir, "assets"));
+    await rm(outdir, { recursive: true, force: true });
+    await mkdir(join(outdir, "assets"), { recursive: true });
+    for (const { path, contents } of outputFiles)
+      await writeFile(path, contents, { mode: path.endsWith("cli.js") ? 0o755 : 0o644 });
     for (const name of Object.keys(ASSETS) as (keyof typeof ASSETS)[]) {
       await copyFile(assetPath(name), join(outdir, "assets", name));
     }

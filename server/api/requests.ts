@@ -30,7 +30,9 @@ export function createHttpApp(services: Services, gate: Gate, frontEnd: FrontEnd
     return next();
   });
 
-  app.get("/api/me", (c) => c.json({ id: c.var.actor.id, name: c.var.actor.name }));
+  app.get("/api/me", (c) =>
+    c.json({ id: c.var.actor.id, name: c.var.actor.name, workspaceId: services.workspaces.home.id }),
+  );
   for (const routes of [fileRoutes, uploadRoutes, sessionRoutes]) app.route("/", routes);
   app.on("GET", ["/", "/s/:session", "/s/:session/"], (c) => renderPage(c, frontEnd, base));
 

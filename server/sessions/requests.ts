@@ -40,7 +40,7 @@ export class Requests {
       diffs: this.recorder.diffs(changes),
       resolution: null,
     });
-    if (answer?.kind === "allow_always" && verdict.always) await this.policy.remember(workspaceId, action);
+    if (answer?.kind === "allow_always" && verdict.always) await this.policy.remember(workspaceId, action, config.mode);
     if (answer === null || this.#closed) return CANCELLED;
     return answer.kind === "reject"
       ? { allowed: false, cancelled: false, reason: "The user rejected this." }

@@ -18,7 +18,10 @@ export async function openDatabase({ config, lifetime }: Deps<"config" | "lifeti
   sqlite.pragma("foreign_keys = ON");
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: sqlite }) });
   lifetime.onClose(() => db.destroy());
+  // Kysely opens no transaction for this on SQLite, and a kill would leave half a migration.
+  sqlite.exec("BEGIN");
   await migrate(db);
+  sqlite.exec("COMMIT");
   return db;
 }
 

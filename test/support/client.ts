@@ -7,13 +7,18 @@ import { TOKEN } from "./workspace";
 export function connect(url: string, author?: { id: string; name: string }) {
   const headers = { authorization: `Bearer ${TOKEN}` };
   class SignedIn extends WebSocket {
-    constructor(address) {
+    constructor(address: string) {
       super(address, { headers });
       this.on("error", () => {});
     }
   }
-  const address = (path, query) => `${new URL(`.${path}`, url)}?${new URLSearchParams(query)}`.replace(/^http/, "ws");
-  const client = createWSClient({ url: address("/trpc", author), WebSocket: SignedIn, retryDelayMs: () => 20 });
+  const address = (path: string, query?: Record<string, string>) =>
+    `${new URL(`.${path}`, url)}?${new URLSearchParams(query)}`.replace(/^http/, "ws");
+  const client = createWSClient({
+    url: address("/trpc", author),
+    WebSocket: SignedIn as never,
+    retryDelayMs: () => 20,
+  });
   return {
     api: createTRPCClient<AppRouter>({ links: [wsLink({ client })] }),
     fetch: (path: string, init: RequestInit = {}) =>

@@ -1,6 +1,7 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
+import type { Readable } from "node:stream";
 import { connect } from "./client";
 import { createScratch, packageRoot, type ScratchOptions, TOKEN } from "./workspace";
 
@@ -9,10 +10,10 @@ export const CLI = join(packageRoot, "dist/server/cli.js");
 /** The built server as a child process (`npm run build -- server` makes it). The caller calls `dispose`. */
 export async function startServer(options: ScratchOptions & { args?: string[]; port?: number } = {}) {
   const scratch = createScratch(options);
-  let child;
+  let child: ChildProcessByStdio<null, Readable, Readable>;
   let output = "";
 
-  async function launch(port) {
+  async function launch(port: number) {
     const args = [
       CLI,
       scratch.folder,
@@ -23,7 +24,7 @@ export async function startServer(options: ScratchOptions & { args?: string[]; p
       "--no-open",
       ...(options.args ?? []),
     ];
-    child = spawn(process.execPath, args, { env: scratch.env, stdio: ["ignore", "pipe", "pipe"] });
+    child = spawn(process.execPath, args, { env: scratch.env as NodeJS.ProcessEnv, stdio: ["ignore", "pipe", "pipe"] });
     child.stderr.on("data", (chunk) => {
       output += chunk;
     });
@@ -36,7 +37,7 @@ export async function startServer(options: ScratchOptions & { args?: string[]; p
     });
   }
 
-  async function kill(signal = "SIGKILL") {
+  async function kill(signal: NodeJS.Signals = "SIGKILL") {
     if (child.exitCode !== null || child.signalCode !== null) return;
     child.kill(signal);
     await once(child, "exit");
@@ -46,7 +47,7 @@ export async function startServer(options: ScratchOptions & { args?: string[]; p
   const port = options.port ?? Number(new URL(link).port);
   const url = `http://127.0.0.1:${port}/`;
   const client = connect(url);
-  const page = await (await client.fetch("/")).text();
+  const { workspaceId }: { workspaceId: string } = await (await client.fetch("/api/me")).json();
   return {
     ...scratch,
     ...client,
@@ -54,13 +55,13 @@ export async function startServer(options: ScratchOptions & { args?: string[]; p
     url,
     port,
     token: TOKEN,
-    workspaceId: page.match(/"workspace":\{"id":"([^"]+)"/)?.[1] as string,
-    pid: (): number => child.pid,
+    workspaceId,
+    pid: () => child.pid as number,
     /** What the server has logged. */
     output: () => output,
     kill,
     /** Kills it (`kill -9` unless told otherwise) if it still runs, and starts it again on the same port and data. */
-    async restart(signal?: string) {
+    async restart(signal?: NodeJS.Signals) {
       await kill(signal);
       await launch(port);
     },

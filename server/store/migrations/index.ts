@@ -25,12 +25,6 @@ const migrations: Record<string, Migration> = {
 };
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {
-  // One transaction, since Kysely opens none on SQLite and a kill would leave half a migration.
-  await db.transaction().execute(async (trx) => {
-    const migrator = new Migrator({ db: trx, provider: { getMigrations: async () => migrations } });
-    const { error } = await migrator.migrateToLatest();
-    if (error) {
-      throw new AppError("unavailable", `The database cannot be opened by this version: ${messageOf(error)}`);
-    }
-  });
+  const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
+  if (error) throw new AppError("unavailable", `The database cannot be opened by this version: ${messageOf(error)}`);
 }
