@@ -1,6 +1,5 @@
 import type { MarkedToken, Token, Tokens } from "marked";
 import { createElement, memo, type ReactNode } from "react";
-import { t } from "@/components/i18n";
 import { CodeBlock } from "./code-block";
 import { inline, positional } from "./inline";
 
@@ -62,7 +61,7 @@ const ListItem = memo(
 function Table({ table }: { table: Tokens.Table }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a wide table must scroll by keyboard
-    <div className="table-scroller" tabIndex={0} role="group" aria-label={t("Table")}>
+    <div className="table-scroller" tabIndex={0}>
       <table>
         <thead>
           <TableRow cells={table.header} />
