@@ -1,4 +1,5 @@
 export const MAX_FILE_UPLOAD_BYTES = 2 * 2 ** 30;
+export const MAX_UPLOADED_FILES = 10_000;
 
 /** Workspace paths use `/`, and `""` is the root. */
 export function parentOf(path: string): string {

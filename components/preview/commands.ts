@@ -1,3 +1,7 @@
+import { t } from "@/components/i18n";
 import type { Command } from "@/components/shell/command";
+import { openPreview } from "./open";
 
-export const previewCommands: Command[] = [];
+export const previewCommands: Command[] = [
+  { id: "preview.open", title: t("Open App Preview"), run: () => openPreview() },
+];

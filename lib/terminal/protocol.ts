@@ -26,8 +26,6 @@ export const MAX_ROWS = 500;
 export interface TerminalInfo {
   id: string;
   name: string;
-  /** The folder it started in. */
-  cwd: string;
   /** Set once its program has ended. */
   exit: { code: number | null; signal: string | null } | null;
 }

@@ -9,14 +9,15 @@ const INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src d
 const PDF_POLICY = "script-src 'none'; frame-ancestors 'self'";
 
 /** Only media keep their type. HTML, scripts and styles go out as text, so that our origin never runs or loads them. */
-async function safeType(name: string): Promise<string> {
+export async function safeType(name: string): Promise<string> {
   const { default: mime } = await import("mime/lite");
   const type = mime.getType(name) ?? (name.endsWith(".ico") ? "image/x-icon" : "");
   const isMedia = /^(image|audio|video)\//.test(type) && type !== "video/mp2t";
   return isMedia || type === "application/pdf" ? type : "text/plain; charset=utf-8";
 }
 
-function headersFor(name: string, type: string, download: boolean): Headers {
+/** Headers under which bytes from a person or an agent cannot run on our origin. */
+export function headersFor(name: string, type: string, download: boolean): Headers {
   const encoded = encodeURIComponent(name).replace(/['()*]/g, (char) => `%${char.charCodeAt(0).toString(16)}`);
   return new Headers({
     "Content-Type": type,

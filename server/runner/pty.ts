@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { readlink } from "node:fs/promises";
 import { constants } from "node:os";
 import { basename } from "node:path";
 import { isAlive } from "./process-groups";
@@ -77,6 +78,7 @@ export async function openPty(processes: Processes, options: Parameters<Runner["
     },
     resume,
     foreground: async () => basename(running ? pty.process : command),
+    folder: async () => (running ? readlink(`/proc/${pty.pid}/cwd`).catch(() => place.cwd) : place.cwd),
     async kill() {
       resume();
       // Just after the fork, the process is not yet the leader of a group.

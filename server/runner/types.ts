@@ -173,6 +173,8 @@ export interface Pty {
   resume(): void;
   /** The name of the program in the foreground. */
   foreground(): Promise<string>;
+  /** The absolute path of the folder that the program is in, or where the system does not tell, that it started in. */
+  folder(): Promise<string>;
   /** Settles after the last output. */
   exited: Promise<Exit>;
   /** Hangs up, then ends what is left of the process group. */

@@ -37,8 +37,8 @@ export function createTerminals({ workspaces, lifetime }: Deps<"workspaces" | "l
       const pty = await workspaces.runner(workspaceId).pty({ ...program, cols, rows });
       const id = randomUUID();
       const onChange = (): void => void changes.emit(workspaceId);
-      const { command, cwd = "" } = program;
-      const terminal = new Terminal(pty, { id, name, command, cwd, cols, rows, onChange });
+      const { command } = program;
+      const terminal = new Terminal(pty, { id, name, command, cols, rows, onChange });
       const startedAt = Date.now();
       open.set(id, { workspaceId, terminal });
       onChange();

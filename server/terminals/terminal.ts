@@ -11,7 +11,6 @@ export interface TerminalSetup extends TerminalSize {
   id: string;
   name?: string;
   command?: string;
-  cwd: string;
   onChange(): void;
 }
 
@@ -52,7 +51,7 @@ export class Terminal {
   }
 
   get info(): TerminalInfo {
-    return { id: this.setup.id, name: this.#name ?? this.#foreground, cwd: this.setup.cwd, exit: this.#exit };
+    return { id: this.setup.id, name: this.#name ?? this.#foreground, exit: this.#exit };
   }
 
   /** Returns the way to leave. Leaving does not end the program. */
@@ -89,6 +88,10 @@ export class Terminal {
   rename(name: string): void {
     this.#name = name || undefined;
     this.setup.onChange();
+  }
+
+  folder(): Promise<string> {
+    return this.pty.folder();
   }
 
   async lastOutput(): Promise<string> {

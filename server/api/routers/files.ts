@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { MAX_UPLOADED_FILES } from "@/lib/files";
 import { liveListing } from "@/server/files/listing";
+import { locateFiles } from "@/server/files/locate";
 import { PersonFiles } from "@/server/files/person-files";
 import { latest } from "../latest";
 import { router, workspaceProcedure } from "../trpc";
@@ -32,12 +34,10 @@ export const filesRouter = router({
     )
     .query(({ ctx, input }) => ctx.runner.findPaths(input.query, input)),
 
-  /** For each candidate, relative or absolute, its workspace path if it is a file there. */
-  locate: view.input(z.object({ paths: z.array(path).max(200) })).query(({ ctx: { runner }, input }) => {
-    const locate = async (candidate: string): Promise<string | null> =>
-      (await runner.files.stat(candidate))?.kind === "file" ? runner.files.resolve(candidate) : null;
-    return Promise.all(input.paths.map((candidate) => locate(candidate).catch(() => null)));
-  }),
+  /** For each path, whether it is a file. */
+  exist: view
+    .input(z.object({ paths: z.array(path).max(MAX_UPLOADED_FILES) }))
+    .query(async ({ ctx, input }) => (await locateFiles(ctx.runner.files, input.paths)).map(Boolean)),
 
   create: edit
     .input(z.object({ path: path.min(1), kind: z.enum(["file", "folder"]) }))

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { MAX_LINKS_PER_LINE } from "@/lib/terminal/file-links";
+import { locateFiles } from "@/server/files/locate";
 import { terminalSize } from "@/server/terminals/inputs";
 import { latest } from "../latest";
 import { router, workspaceProcedure } from "../trpc";
@@ -36,6 +38,14 @@ export const terminalsRouter = router({
   lastOutput: terminalProcedure.query(({ ctx, input }) =>
     ctx.services.terminals.get(input.workspaceId, input.id).lastOutput(),
   ),
+
+  /** For each name in the output, the workspace file that it stands for, or null. */
+  locate: terminalProcedure
+    .input(z.object({ paths: z.array(z.string().max(4096)).max(MAX_LINKS_PER_LINE) }))
+    .query(async ({ ctx, input }) => {
+      const folder = await ctx.services.terminals.get(input.workspaceId, input.id).folder();
+      return locateFiles(ctx.runner.files, input.paths, [folder, ctx.runner.root]);
+    }),
 
   close: terminalProcedure.mutation(({ ctx, input }) => ctx.services.terminals.close(input.workspaceId, input.id)),
 });

@@ -12,11 +12,11 @@ function parse(frame: string): ViewerMessage | null {
   }
 }
 
-/** One viewer of the terminal `id` in `workspaceId`. */
+/** One viewer of the terminal `terminalId` in `workspaceId`. */
 export const terminalSocket: SocketHandler = (socket, query, { services, actor }) => {
   const workspaceId = query.get("workspaceId") ?? "";
   authorize(actor, "run", workspaceId);
-  const terminal = services.terminals.get(workspaceId, query.get("id") ?? "");
+  const terminal = services.terminals.get(workspaceId, query.get("terminalId") ?? "");
   const viewer: Viewer = (message) => socket.send(message instanceof Uint8Array ? message : JSON.stringify(message));
   const detach = terminal.attach(viewer, () => socket.close(4000, "That terminal has been closed."));
   // A page cannot see the protocol's own pings, and needs these to notice a dead connection.

@@ -1,0 +1,16 @@
+import { create } from "zustand";
+import { openView } from "@/components/editor/open";
+import { t } from "@/components/i18n";
+import { lazyComponent } from "@/components/ui/lazy";
+import type { LocalAddress } from "@/lib/local-address";
+
+/** A new object, even for the same address, loads the page again. */
+export const usePreviewAddress = create<LocalAddress | null>(() => null);
+
+const PreviewView = lazyComponent(async () => (await import("./preview-view")).PreviewView);
+
+/** Without an address it shows the last one, or the servers to choose from. */
+export function openPreview(address?: LocalAddress): void {
+  if (address) usePreviewAddress.setState(address, true);
+  openView({ id: "preview", title: t("App Preview"), component: PreviewView });
+}
