@@ -1,7 +1,27 @@
-import { pending } from "@/server/pending";
+import { AppError } from "@/lib/errors";
 import type { Deps } from "@/server/services";
+import { buildPrompt } from "./build";
+import { createGuidance } from "./guidance";
+import { formatPreamble, visibleEntries } from "./preamble";
 import type { Prompts } from "./types";
 
-export function createPrompts(_deps: Deps<"config">): Prompts {
-  return pending<Prompts>("prompts", {preamble: async () => null, build: async (_w, m) => ({ parts: [{ type: "text", text: m.map((x) => x.text).join("\n\n") }], warnings: [] })});
+export function createPrompts(deps: Deps<"config" | "workspaces" | "documents" | "uploads">): Prompts {
+  const guidance = createGuidance(deps);
+  return {
+    guidance,
+
+    build: (workspaceId, messages) => buildPrompt(deps, workspaceId, messages),
+
+    async preamble(workspaceId, filter = {}) {
+      return formatPreamble(await guidance.list(workspaceId), filter);
+    },
+
+    async readSkill(workspaceId, name, filter = {}) {
+      const skills = visibleEntries(await guidance.list(workspaceId), "skill", filter);
+      const skill = skills.find(({ id }) => id === name);
+      if (skill) return `${skill.body}\n\n(This skill is ${skill.path}. The files it mentions are beside it.)`;
+      const known = skills.map(({ id }) => id).join(", ");
+      throw new AppError("not_found", `There is no skill named ${name}. ${known ? `Known: ${known}.` : "None exist."}`);
+    },
+  };
 }

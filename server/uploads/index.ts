@@ -1,7 +1,132 @@
-import { pending } from "@/server/pending";
+import { createWriteStream } from "node:fs";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { nanoid } from "nanoid";
+import { MAX_UPLOAD_BYTES, PICTURE_TYPES, type UploadAttachment } from "@/lib/attachments";
+import { AppError } from "@/lib/errors";
 import type { Deps } from "@/server/services";
-export type Uploads = object;
+import { fitPicture, isPictureName } from "./pictures";
 
-export function createUploads(_deps: Deps<"config">): Uploads {
-  return pending<Uploads>("uploads", {});
+const MAX_NAME_BYTES = 255;
+/** An upload waits in a draft or a queue this long before it counts as abandoned. */
+const UNSENT_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
+
+export interface Upload {
+  workspaceId: string;
+  name: string;
+  /** For a picture, the type of its scaled version. */
+  mime: string;
+  size: number;
+  /** Where the bytes are, as they were uploaded. */
+  file: string;
+  /** Where the scaled version is, if it is a picture. */
+  pictureFile: string | null;
+}
+
+/** Files attached to messages. They are kept in the data folder, never in a workspace. */
+export interface Uploads {
+  /** A refused or broken-off upload leaves nothing behind. */
+  save(workspaceId: string, name: string, body: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<UploadAttachment>;
+  find(id: string): Promise<Upload | null>;
+  /** Exempts an upload from expiry. */
+  markSent(id: string): Promise<void>;
+}
+
+export function uploadTooLarge(name: string): AppError {
+  return new AppError("too_large", `${name} is larger than ${MAX_UPLOAD_BYTES / 2 ** 20} MB, the limit for an upload.`);
+}
+
+export function createUploads({ config, db }: Deps<"config" | "db">): Uploads {
+  const folderOf = (id: string): string => join(config.dataDir, "uploads", id);
+  const filesOf = (id: string) => ({ file: join(folderOf(id), "original"), picture: join(folderOf(id), "picture") });
+
+  async function discard(id: string): Promise<void> {
+    await rm(folderOf(id), { recursive: true, force: true });
+    await db.deleteFrom("uploads").where("id", "=", id).execute();
+  }
+
+  async function discardAbandoned(): Promise<void> {
+    const abandoned = await db
+      .selectFrom("uploads")
+      .select("id")
+      .where("sent", "=", 0)
+      .where("created_at", "<", Date.now() - UNSENT_LIFE_MS)
+      .execute();
+    for (const { id } of abandoned) await discard(id);
+  }
+
+  async function store(id: string, name: string, body: AsyncIterable<Uint8Array> | Uint8Array[]) {
+    const { file, picture } = filesOf(id);
+    let size = 0;
+    await mkdir(folderOf(id), { recursive: true });
+    await pipeline(async function* () {
+      for await (const chunk of body) {
+        size += chunk.length;
+        if (size > MAX_UPLOAD_BYTES) throw uploadTooLarge(name);
+        yield chunk;
+      }
+    }, createWriteStream(file));
+
+    if (!isPictureName(name)) {
+      const mime = await mimeOf(name);
+      // A picture type promises a scaled version, which this file does not have.
+      return { size, mime: PICTURE_TYPES.includes(mime) ? "application/octet-stream" : mime };
+    }
+    const { mime, bytes } = await fitPicture(name, await readFile(file));
+    await writeFile(picture, bytes);
+    return { size, mime };
+  }
+
+  return {
+    async save(workspaceId, givenName, body) {
+      const name = cleanName(givenName);
+      const id = nanoid();
+      await discardAbandoned();
+      // The row comes first, so that bytes left by a killed server expire like any other unsent upload.
+      await db
+        .insertInto("uploads")
+        .values({ id, workspace_id: workspaceId, name, mime: "", size: 0, sent: 0, created_at: Date.now() })
+        .execute();
+      try {
+        const stored = await store(id, name, body);
+        await db.updateTable("uploads").set(stored).where("id", "=", id).execute();
+        return { kind: "upload", id, name, ...stored };
+      } catch (error) {
+        await discard(id);
+        throw error;
+      }
+    },
+
+    async find(id) {
+      const row = await db.selectFrom("uploads").selectAll().where("id", "=", id).executeTakeFirst();
+      if (!row) return null;
+      const { name, mime, size } = row;
+      const { file, picture } = filesOf(row.id);
+      const pictureFile = PICTURE_TYPES.includes(mime) ? picture : null;
+      return { workspaceId: row.workspace_id, name, mime, size, file, pictureFile };
+    },
+
+    async markSent(id) {
+      await db.updateTable("uploads").set({ sent: 1 }).where("id", "=", id).execute();
+    },
+  };
+}
+
+export async function mimeOf(name: string): Promise<string> {
+  const { default: mime } = await import("mime");
+  return mime.getType(name) ?? "application/octet-stream";
+}
+
+/** The last segment, composed (macOS sends accents and Hangul in pieces), without control characters. */
+function cleanName(given: string): string {
+  const name = (given.split(/[/\\]/).at(-1) ?? "")
+    .normalize("NFC")
+    .replace(/\p{Cc}/gu, " ")
+    .trim();
+  if (/^\.{0,2}$/.test(name)) throw new AppError("bad_request", "An upload needs a file name.");
+  if (Buffer.byteLength(name) > MAX_NAME_BYTES) {
+    throw new AppError("bad_request", `A file name holds at most ${MAX_NAME_BYTES} bytes.`);
+  }
+  return name;
 }

@@ -1,0 +1,144 @@
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { posix } from "node:path";
+import { attachmentLabel, MAX_UPLOAD_BYTES, type UploadAttachment } from "@/lib/attachments";
+import { AppError, messageOf } from "@/lib/errors";
+import type { Attachment } from "@/lib/session/inputs";
+import type { PromptPart } from "@/server/agents/types";
+import { decodeText } from "@/server/documents/codec";
+import type { Runner } from "@/server/runner/types";
+import type { Deps } from "@/server/services";
+import { mimeOf } from "@/server/uploads";
+import { fitPicture, isPictureName } from "@/server/uploads/pictures";
+
+export const MAX_INLINE_FILE_BYTES = 200 * 1024;
+/** About 100,000 tokens. What does not fit goes by reference. */
+export const MAX_INLINE_CHARS = 400_000;
+/** In base64 this stays under 20 MB, the smallest request that a provider accepts. */
+export const MAX_BLOB_BYTES = 12 * 1024 * 1024;
+export const MAX_LISTED_ENTRIES = 500;
+
+export type LoaderDeps = Deps<"workspaces" | "documents" | "uploads">;
+
+/** Reads the attachments of one prompt, each file once, and keeps the whole within what a provider takes. */
+export class AttachmentLoader {
+  readonly warnings: string[] = [];
+  readonly #runner: Runner;
+  readonly #paths = new Set<string>();
+  /** The name and content of everything loaded, by which an upload of the same file is known. */
+  readonly #contents = new Set<string>();
+  #charsLeft = MAX_INLINE_CHARS;
+  #bytesLeft = MAX_BLOB_BYTES;
+
+  constructor(
+    private readonly deps: LoaderDeps,
+    private readonly workspaceId: string,
+  ) {
+    this.#runner = deps.workspaces.runner(workspaceId);
+  }
+
+  /** Null for a repeat. An attachment that cannot be read becomes a warning, and a note to the agent. */
+  async load(attachment: Attachment): Promise<PromptPart | null> {
+    try {
+      if (attachment.kind === "upload") return await this.#loadUpload(attachment);
+      if (attachment.kind !== "snippet") return await this.#loadPath(attachment.path);
+      this.#charsLeft -= attachment.text.length;
+      return { type: "resource", name: attachment.label, path: null, text: attachment.text };
+    } catch (error) {
+      const warning = `${attachmentLabel(attachment)} was not attached. ${messageOf(error)}`;
+      this.warnings.push(warning);
+      return { type: "text", text: `(${warning})` };
+    }
+  }
+
+  async #loadPath(given: string): Promise<PromptPart | null> {
+    const { files } = this.#runner;
+    const path = await files.resolve(given);
+    if (this.#paths.has(path)) return null;
+    this.#paths.add(path);
+    const stat = await files.stat(path);
+    if (!stat) throw new AppError("not_found", "It no longer exists.");
+    const part = stat.kind === "folder" ? await this.#listFolder(path) : await this.#readFile(path, stat.size);
+    if (part && this.#spend(part)) {
+      this.#contents.add(fingerprint(posix.basename(path), part.type === "blob" ? part.bytes : part.text));
+      return part;
+    }
+    return { type: "link", path, mime: stat.kind === "file" ? await mimeOf(path) : "inode/directory", size: stat.size };
+  }
+
+  async #listFolder(path: string): Promise<Content> {
+    const entries = (await this.#runner.files.list(path)).filter(({ name }) => name !== ".git");
+    const names = entries.map(({ name, kind }) => (kind === "folder" ? `${name}/` : name)).sort();
+    const rest = names.splice(MAX_LISTED_ENTRIES).length;
+    if (rest > 0) names.push(`(and ${rest} more)`);
+    return { type: "resource", name: `${path || "."}/`, path, text: names.join("\n") || "(an empty folder)" };
+  }
+
+  /** Null if it is binary, too large, or a picture that cannot be decoded. */
+  async #readFile(path: string, size: number): Promise<Content | null> {
+    const isPicture = isPictureName(path);
+    if (size > (isPicture ? MAX_UPLOAD_BYTES : MAX_INLINE_FILE_BYTES)) return null;
+    const bytes = await this.#runner.files.read(path);
+    if (isPicture) {
+      const picture = await fitPicture(path, bytes).catch((error) => void this.warnings.push(messageOf(error)));
+      return picture ? { type: "blob", name: path, ...picture } : null;
+    }
+    if (!(await decodeText(bytes))) return null;
+    return { type: "resource", name: path, path, text: await this.deps.documents.readText(this.workspaceId, path) };
+  }
+
+  async #loadUpload({ id }: UploadAttachment): Promise<PromptPart | null> {
+    const upload = await this.deps.uploads.find(id);
+    if (!upload || !this.#sharesUploadsWith(upload.workspaceId)) {
+      throw new AppError("not_found", "The upload is no longer stored.");
+    }
+    await this.deps.uploads.markSent(id);
+    const { name, mime, pictureFile, file } = upload;
+    const bytes = await readFile(pictureFile ?? file);
+    const isBlob = pictureFile !== null || (mime === "application/pdf" && bytes.subarray(0, 1024).includes("%PDF-"));
+    const decoded = isBlob || bytes.length > MAX_INLINE_FILE_BYTES ? null : await decodeText(bytes);
+    // Text in an unknown encoding would arrive garbled. By reference, the agent can convert it.
+    const text = decoded && !decoded.lossy ? decoded.text : null;
+
+    const content = fingerprint(name, text ?? bytes);
+    if (this.#contents.has(content)) return null;
+    this.#contents.add(content);
+
+    const part: Content =
+      text === null ? { type: "blob", name, mime, bytes } : { type: "resource", name, path: null, text };
+    if ((isBlob || text !== null) && this.#spend(part)) return part;
+    const path = await this.#copyBesideWorkspace(id, name, pictureFile ? await readFile(file) : bytes);
+    return { type: "text", text: `(The attached file ${name}, of ${upload.size} bytes, is at ${path})` };
+  }
+
+  /** A session may move between a workspace and its worktrees, and takes its uploads along. */
+  #sharesUploadsWith(otherId: string): boolean {
+    const { workspaces } = this.deps;
+    const rootOf = (id: string) => workspaces.list().find((workspace) => workspace.id === id)?.parentId ?? id;
+    return rootOf(otherId) === rootOf(this.workspaceId);
+  }
+
+  /** The workspace's processes may not see the data folder, and nothing is written into a person's own folder. */
+  async #copyBesideWorkspace(id: string, name: string, bytes: Uint8Array): Promise<string> {
+    const folder = posix.join(this.#runner.stateDir, "uploads", id);
+    const args = ["-c", 'mkdir -p "$1" && cat > "$1/$2"', "sh", folder, name];
+    const { code, stderr } = await this.#runner.exec({ command: "sh", args, stdin: bytes });
+    if (code !== 0) throw new AppError("unavailable", `It could not be copied for the agent: ${stderr.trim()}`);
+    return posix.join(folder, name);
+  }
+
+  /** Takes the part's size from what is left, or returns false if it does not fit. */
+  #spend(part: Content): boolean {
+    const [chars, bytes] = part.type === "blob" ? [0, part.bytes.length] : [part.text.length, 0];
+    if (chars > Math.max(0, this.#charsLeft) || bytes > this.#bytesLeft) return false;
+    this.#charsLeft -= chars;
+    this.#bytesLeft -= bytes;
+    return true;
+  }
+}
+
+type Content = Extract<PromptPart, { type: "resource" | "blob" }>;
+
+function fingerprint(name: string, content: string | Uint8Array): string {
+  return `${name.normalize("NFC")}/${createHash("sha256").update(content).digest("base64")}`;
+}

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { AppError } from "@/lib/errors";
+import type { GuidanceFields } from "@/lib/guidance";
+
+const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
+/** `description: Use when: …` is not YAML, but is common in skills written by hand. */
+const BARE_DESCRIPTION = /^description:[ \t]+([^"'|>\s].*: .*)$/m;
+
+const label = z.union([z.string(), z.number()]).transform((value) => String(value).trim());
+const headerSchema = z.looseObject({
+  description: label.nullish(),
+  groups: z.union([z.array(label), label.transform((groups) => groups.split(/\s*,\s*/))]).nullish(),
+  enabled: z.boolean().nullish(),
+});
+
+export interface GuidanceFile {
+  fields: GuidanceFields;
+  /** The whole front matter, with the keys that only other tools know. */
+  header: Record<string, unknown>;
+}
+
+/** Takes text with LF endings and no BOM. */
+export async function parseGuidanceFile(text: string): Promise<GuidanceFile> {
+  const match = FRONT_MATTER.exec(text);
+  const header = match?.[1] ? await parseHeader(match[1]) : {};
+  const fields = {
+    description: header.description ?? "",
+    groupIds: header.groups?.filter(Boolean) ?? [],
+    enabled: header.enabled ?? true,
+    body: text.slice(match?.[0].length).trim(),
+  };
+  return { fields, header };
+}
+
+async function parseHeader(source: string): Promise<z.infer<typeof headerSchema>> {
+  const { parseDocument } = await import("yaml");
+  let document = parseDocument(source);
+  if (document.errors.length > 0) {
+    const quoted = source.replace(BARE_DESCRIPTION, (_, value: string) => `description: ${JSON.stringify(value)}`);
+    document = parseDocument(quoted);
+  }
+  const [error] = document.errors;
+  if (error) throw invalid(error.message.split(/:?\n/)[0]);
+  const header = headerSchema.safeParse(document.toJS() ?? {});
+  if (!header.success) throw invalid(header.error.issues.map((i) => [...i.path, i.message].join(": ")).join("; "));
+  return header.data;
+}
+
+function invalid(reason: string | undefined): AppError {
+  return new AppError("bad_request", `Its front matter is not valid: ${reason}.`);
+}
+
+export async function formatGuidanceFile({ fields, header }: GuidanceFile): Promise<string> {
+  const { stringify } = await import("yaml");
+  const merged = {
+    ...header,
+    description: fields.description || undefined,
+    groups: fields.groupIds.length > 0 ? fields.groupIds : undefined,
+    enabled: fields.enabled ? undefined : false,
+  };
+  const hasKeys = Object.values(merged).some((value) => value !== undefined);
+  // The markers are written even with no keys, or a body that starts with `---` would be read as front matter.
+  return `---\n${hasKeys ? stringify(merged, { lineWidth: 0 }) : ""}---\n\n${fields.body.trim()}\n`;
+}
