@@ -1,3 +1,19 @@
-import { router } from "../trpc";
+import { find, findSchema } from "@/server/search/find";
+import { replaceInFile, replaceSchema } from "@/server/search/replace";
+import { router, workspaceProcedure } from "../trpc";
 
-export const searchRouter = router({});
+export const searchRouter = router({
+  /** Matches as they are found, then `done`. */
+  find: workspaceProcedure("view")
+    .input(findSchema)
+    .subscription(async function* ({ ctx, input, signal = new AbortController().signal }) {
+      for await (const update of find(ctx.runner, input, signal)) {
+        yield update;
+        await ctx.drained();
+      }
+    }),
+
+  replace: workspaceProcedure("edit")
+    .input(replaceSchema)
+    .mutation(({ ctx, input }) => replaceInFile(ctx.services, ctx.workspace.id, input)),
+});

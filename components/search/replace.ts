@@ -1,0 +1,87 @@
+import { create } from "zustand";
+import { workspaceId } from "@/components/api/boot";
+import { api } from "@/components/api/client";
+import { t } from "@/components/i18n";
+import { confirm } from "@/components/ui/dialog";
+import { toast } from "@/components/ui/toast";
+import { messageOf } from "@/lib/errors";
+import type { FileMatches, Match } from "@/lib/search/matches";
+import { useSearchForm } from "./form";
+import { countMatches, dismiss, refresh, useResults } from "./results";
+
+const FILES_AT_ONCE = 16;
+
+interface Replacing {
+  running: boolean;
+  /** The files that the last replace left as they were. */
+  failures: { path: string; reason: string }[];
+}
+
+export const useReplacing = create<Replacing>(() => ({ running: false, failures: [] }));
+
+useSearchForm.subscribe(() => useReplacing.setState({ failures: [] }));
+
+/** Not while a search runs, since the list may then show an earlier replacement. */
+export function useCanReplace(): boolean {
+  const replacing = useSearchForm((form) => form.replacing);
+  const settled = useResults(({ status, files }) => status === "done" && files.length > 0);
+  return !useReplacing(({ running }) => running) && replacing && settled;
+}
+
+export function describeCount(files: FileMatches[]): string {
+  const matches = countMatches(files).toLocaleString("en");
+  if (matches === "1") return t("1 result in 1 file");
+  if (files.length === 1) return t("{matches} results in 1 file", { matches });
+  return t("{matches} results in {files} files", { matches, files: files.length.toLocaleString("en") });
+}
+
+export async function replaceAll(): Promise<void> {
+  const { files, truncated } = useResults.getState();
+  const agreed = await confirm({
+    title: t("Replace {results}?", { results: describeCount(files) }),
+    description: truncated
+      ? t("Only the listed results are replaced. There are more, so repeat this afterwards.")
+      : t("Each becomes what the list shows."),
+    action: t("Replace"),
+  });
+  if (!agreed) return;
+  const replaced = await replace(files);
+  if (replaced.length > 0) toast.success(t("Replaced {results}", { results: describeCount(replaced) }));
+}
+
+/** Sends the matches exactly as they are shown. Resolves with the files that were changed. */
+export async function replace(files: FileMatches[]): Promise<FileMatches[]> {
+  useReplacing.setState({ running: true, failures: [] });
+  const replaced: FileMatches[] = [];
+  const failures: Replacing["failures"] = [];
+  const waiting = files.values();
+
+  async function work(): Promise<void> {
+    for (const file of waiting) {
+      const { path, matches } = file;
+      try {
+        const { saved } = await api.search.replace.mutate({
+          workspaceId,
+          path,
+          matches: matches.filter(hasReplacement),
+        });
+        replaced.push(file);
+        if (saved) continue;
+        // The disk still holds them, so the next search would list them again.
+        dismiss(path, matches);
+        toast(t("{path} has unsaved changes, so it was changed in the editor and not saved.", { path }));
+      } catch (error) {
+        failures.push({ path, reason: messageOf(error) });
+      }
+    }
+  }
+
+  await Promise.all(Array.from({ length: FILES_AT_ONCE }, work));
+  refresh();
+  useReplacing.setState({ running: false, failures });
+  return replaced;
+}
+
+function hasReplacement(match: Match): match is Required<Match> {
+  return match.replacement !== undefined;
+}
