@@ -1,0 +1,174 @@
+import clsx from "clsx";
+import {
+  type ChangeEvent,
+  type ClipboardEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
+import { flushSync } from "react-dom";
+import { t } from "@/components/i18n";
+import { OptionList, optionId, useHighlight } from "@/components/palette/option-list";
+import { warmSession } from "@/components/session/store";
+import { isComposing } from "@/components/ui/keys";
+import { POPUP } from "@/components/ui/menu";
+import { draftConfig } from "./config";
+import { cancelRetry, getDraft, updateDraft, useDraft, useFocusWanted } from "./draft";
+import { recallInput } from "./history";
+import { sendDraft } from "./send";
+import { type Trigger, triggerAt, useSuggestions } from "./suggestions";
+import { uploadFiles } from "./uploads";
+
+/** Shared by the box and its mirror, so that both wrap alike. iOS zooms in on text under 16 px. */
+const TEXT =
+  "wrap-anywhere col-start-1 row-start-1 whitespace-pre-wrap px-3 pt-2.5 pb-1 pointer-coarse:text-[16px] text-base leading-normal";
+
+export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeholder: string }): ReactNode {
+  const text = useDraft(draftKey, (draft) => draft.text);
+  const box = useRef<HTMLTextAreaElement>(null);
+  const mirror = useRef<HTMLDivElement>(null);
+  const listId = useId();
+  // It holds only while the text is what it was found in. A send, a recall or another session ends it.
+  const [typed, setTyped] = useState<{ trigger: Trigger; text: string } | null>(null);
+  const trigger = typed?.text === text ? typed.trigger : null;
+  const { options, catchUp, completeKey } = useSuggestions(draftKey, trigger, insert);
+  const highlight = useHighlight(trigger?.query, options.length);
+
+  const focusWanted = useFocusWanted();
+  useLayoutEffect(() => {
+    if (!focusWanted) return;
+    useFocusWanted.setState(false, true);
+    const wasFocused = document.activeElement === box.current;
+    box.current?.focus();
+    if (!wasFocused) moveCaret(Number.MAX_SAFE_INTEGER);
+  }, [focusWanted]);
+
+  function moveCaret(position: number): void {
+    const caret = Math.min(position, box.current?.value.length ?? 0);
+    box.current?.setSelectionRange(caret, caret);
+  }
+
+  function insert(inserted: string): void {
+    if (!trigger) return;
+    const rest = text.slice(trigger.end).replace(/^ /, "");
+    flushSync(() => updateDraft(draftKey, { text: text.slice(0, trigger.start) + inserted + rest }));
+    moveCaret(trigger.start + inserted.length);
+  }
+
+  function onChange({ currentTarget: { value, selectionStart }, nativeEvent }: ChangeEvent<HTMLTextAreaElement>): void {
+    updateDraft(draftKey, { text: value });
+    const found = trigger || isKeystroke(nativeEvent) ? triggerAt(value, selectionStart) : null;
+    setTyped(found && { trigger: found, text: value });
+    if (value) warmSession(draftConfig());
+  }
+
+  /** Picks the highlighted suggestion, or else does `otherwise`. Typing can be ahead of the list. */
+  async function pickOr(otherwise: () => unknown): Promise<void> {
+    const option = catchUp ? (await catchUp().catch(() => []))[0] : options[highlight.index];
+    if (getDraft(draftKey).text !== text) return;
+    setTyped(null);
+    if (option && option.key !== completeKey) option.pick();
+    else otherwise();
+  }
+
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
+    if (isComposing(event) || event.shiftKey || event.altKey || highlight.onKeyDown(event)) return;
+    if (event.key === "Enter") {
+      event.preventDefault();
+      void pickOr(sendDraft);
+    } else if (event.key === "Tab" && options.length > 0) {
+      event.preventDefault();
+      void pickOr(() => options[highlight.index]?.pick());
+    } else if (event.key === "Escape") {
+      if (options.length === 0) cancelRetry(draftKey);
+      setTyped(null);
+    } else if ((event.key === "ArrowUp" || event.key === "ArrowDown") && !event.ctrlKey && !event.metaKey) {
+      const up = event.key === "ArrowUp";
+      if (!isOnEdgeLine(event.currentTarget, mirror.current, up)) return;
+      if (!flushSync(() => recallInput(draftKey, up ? 1 : -1))) return;
+      event.preventDefault();
+      moveCaret(Number.MAX_SAFE_INTEGER);
+    }
+  }
+
+  function onPaste(event: ClipboardEvent): void {
+    const files = [...event.clipboardData.files];
+    if (files.length === 0 || isTextWithPicture(event.clipboardData)) return;
+    event.preventDefault();
+    uploadFiles(draftKey, files);
+  }
+
+  const open = options.length > 0;
+  return (
+    <>
+      {open && (
+        <OptionList
+          id={listId}
+          label={trigger?.kind === "command" ? t("Commands") : t("Files and folders")}
+          options={options}
+          highlight={highlight}
+          className={clsx(POPUP, "absolute inset-x-0 bottom-full mb-1.5 max-h-[min(16rem,35dvh)]")}
+        />
+      )}
+      <div className="grid max-h-[min(20rem,35dvh)] min-h-14 grid-cols-1 overflow-y-auto">
+        {/* Gives the box its height, and tells which wrapped line the caret is on. */}
+        <div ref={mirror} aria-hidden className={clsx(TEXT, "invisible")}>{`${text} `}</div>
+        <textarea
+          ref={box}
+          rows={1}
+          value={text}
+          placeholder={placeholder}
+          enterKeyHint="send"
+          aria-label={t("Message")}
+          aria-autocomplete="list"
+          aria-controls={open ? listId : undefined}
+          aria-activedescendant={open ? optionId(listId, highlight.index) : undefined}
+          onChange={onChange}
+          onKeyDown={onKeyDown}
+          onPaste={onPaste}
+          onSelect={({ currentTarget: { value, selectionEnd } }) =>
+            setTyped((was) => (was?.text === value && was.trigger.end !== selectionEnd ? null : was))
+          }
+          onBlur={() => setTyped(null)}
+          className={clsx(TEXT, "resize-none overflow-hidden bg-transparent outline-none")}
+        />
+      </div>
+    </>
+  );
+}
+
+/** Pasted text such as `npm i @types/node` opens no list, so Enter sends it as it is. */
+function isKeystroke(event: Event): boolean {
+  if (!(event instanceof InputEvent)) return false;
+  return (
+    event.isComposing ||
+    event.inputType === "deleteContentBackward" ||
+    (event.inputType === "insertText" && event.data?.length === 1)
+  );
+}
+
+/** Spreadsheets and word processors copy a picture of the text along with the text. */
+function isTextWithPicture(clipboard: DataTransfer): boolean {
+  const text = clipboard.getData("text/plain").trim();
+  const namesFile = [...clipboard.files].some(({ name }) => text.includes(name));
+  return text !== "" && !namesFile && !/^(https?|file):\S+$/.test(text);
+}
+
+/** Whether the caret is on the first or last line as the person sees them, wrapped. */
+function isOnEdgeLine(box: HTMLTextAreaElement, mirror: HTMLElement | null, first: boolean): boolean {
+  const { selectionStart, selectionEnd, value } = box;
+  const node = mirror?.firstChild;
+  if (!node || selectionStart !== selectionEnd) return false;
+  const range = document.createRange();
+  const topOf = (offset: number): number => {
+    range.setStart(node, offset);
+    range.setEnd(node, offset + 1);
+    return range.getBoundingClientRect().top;
+  };
+  const passed = first ? value.slice(0, selectionStart) : value.slice(selectionStart);
+  // Characters from another font sit a few pixels higher or lower on the same line.
+  return !passed.includes("\n") && Math.abs(topOf(selectionStart) - topOf(first ? 0 : value.length)) < 8;
+}

@@ -1,0 +1,126 @@
+import clsx from "clsx";
+import { ChevronDown, FilePen, ListTodo, type LucideIcon, Settings2, ShieldQuestion, Zap } from "lucide-react";
+import type { ComponentProps, ReactNode } from "react";
+import { useBackends } from "@/components/api/backends";
+import { t } from "@/components/i18n";
+import { useOpenSession, useSession } from "@/components/session/store";
+import { openSettings } from "@/components/shell/layout";
+import { Menu, type MenuItem } from "@/components/ui/menu";
+import { reportError } from "@/components/ui/toast";
+import type { Mode, SessionConfig } from "@/lib/session/inputs";
+import type { BackendInfo } from "@/server/agents/registry";
+import { changeConfig, useDraftConfig } from "./config";
+import { focusComposer } from "./draft";
+
+export const MODES: Record<Mode, { label: string; description: string; icon: LucideIcon }> = {
+  ask: { label: t("Ask first"), description: t("Asks before edits and commands"), icon: ShieldQuestion },
+  accept_edits: { label: t("Accept edits"), description: t("Edits files freely, asks before commands"), icon: FilePen },
+  plan: { label: t("Plan only"), description: t("Reads and plans, changes nothing"), icon: ListTodo },
+  autonomous: { label: t("Autonomous"), description: t("Works unattended, within the guard's limits"), icon: Zap },
+};
+
+const NOT_READY: Record<BackendInfo["state"], string | undefined> = {
+  ready: undefined,
+  not_installed: t("Not installed"),
+  not_configured: t("Not set up"),
+  unsupported: t("Cannot run on this server"),
+};
+
+function choose(change: Partial<SessionConfig>): void {
+  changeConfig(change).catch(reportError);
+  // The menu holds on to the focus until it has closed.
+  requestAnimationFrame(focusComposer);
+}
+
+export function Pickers(): ReactNode {
+  const config = useDraftConfig();
+  const backends = useBackends()?.backends ?? [];
+  const started = useSession((session) => (session?.head.turnCount ?? 0) > 0);
+  const sessionModels = useSession((session) => session?.head.models);
+  // Between the first message and the server's answer there is nothing yet to configure.
+  const disabled = useOpenSession(({ id, session }) => id !== null && session === null);
+
+  const backend = backends.find(({ id }) => id === config.backend);
+  const models = sessionModels?.length ? sessionModels : (backend?.models ?? []);
+  const modelName = models.find(({ id }) => id === config.model)?.name ?? config.model ?? t("Default model");
+  const mode = MODES[config.mode];
+
+  const backendItems = (): MenuItem[] => [
+    { heading: started ? t("Hand this conversation to") : t("Agent") },
+    ...backends.map(({ id, name, state }) => ({
+      label: name,
+      description: NOT_READY[state],
+      checked: id === config.backend,
+      disabled: state === "unsupported",
+      run: () => choose({ backend: id }),
+    })),
+    "separator",
+    { label: t("Manage agents…"), icon: Settings2, run: () => openSettings("agents") },
+  ];
+  const modelItems = (): MenuItem[] => [
+    { heading: t("Model") },
+    ...[{ id: null, name: t("Default model") }, ...models].map(({ id, name }) => ({
+      label: name,
+      checked: id === config.model,
+      run: () => choose({ model: id }),
+    })),
+    "separator",
+    { label: t("Manage models…"), icon: Settings2, run: () => openSettings("providers") },
+  ];
+  const modeItems = (): MenuItem[] => [
+    { heading: t("Mode") },
+    ...(Object.keys(MODES) as Mode[]).map((id) => ({
+      ...MODES[id],
+      checked: id === config.mode,
+      run: () => choose({ mode: id }),
+    })),
+  ];
+
+  return (
+    <div className="flex min-w-0 flex-1 items-center">
+      <Menu items={modeItems}>
+        <Picker
+          name={t("Mode")}
+          value={mode.label}
+          icon={mode.icon}
+          disabled={disabled}
+          warn={config.mode === "autonomous"}
+        />
+      </Menu>
+      <Menu items={backendItems}>
+        <Picker name={t("Agent")} value={backend?.name ?? config.backend} disabled={disabled} />
+      </Menu>
+      <Menu items={modelItems}>
+        <Picker name={t("Model")} value={modelName} disabled={disabled} />
+      </Menu>
+    </div>
+  );
+}
+
+interface PickerProps extends ComponentProps<"button"> {
+  name: string;
+  value: string;
+  /** Stands for the value where the composer is narrow. */
+  icon?: LucideIcon;
+  warn?: boolean;
+}
+
+function Picker({ name, value, icon: Icon, warn, ...props }: PickerProps): ReactNode {
+  return (
+    <button
+      type="button"
+      aria-label={`${name}: ${value}`}
+      title={`${name}: ${value}`}
+      className={clsx(
+        "flex h-7 pointer-coarse:h-9 min-w-0 items-center gap-1 rounded-md px-1.5 text-xs hover:bg-hover data-[state=open]:bg-hover",
+        warn ? "text-warning" : "text-muted hover:text-fg",
+        Icon && "shrink-0",
+      )}
+      {...props}
+    >
+      {Icon && <Icon className="size-3.5 shrink-0" aria-hidden />}
+      <span className={clsx("truncate", Icon && "@max-[24rem]:hidden")}>{value}</span>
+      <ChevronDown className="size-3 shrink-0 opacity-70" aria-hidden />
+    </button>
+  );
+}
