@@ -37,8 +37,8 @@ export const TITLE = "Scripted title";
 export interface Reply {
   text?: string;
   reasoning?: string;
-  /** A string `input` is sent as it is, for malformed arguments. */
-  tools?: { name: string; input: unknown }[];
+  /** A string `input` is sent as it is, for malformed arguments. Only the Responses format has a `namespace`. */
+  tools?: { name: string; input: unknown; namespace?: string }[];
   /** An HTTP error. With `times` it is given that often, and then the rest of this reply is. */
   error?: { status: number; message?: string; retryAfter?: number; times?: number };
   /** Keeps the stream open after `text`. Then come `rest` and `tools`. */
@@ -162,7 +162,10 @@ export async function startModel(): Promise<Model> {
       body: exchange.raw || undefined,
     }).finally(() => exchanges.delete(id));
     // Gemini ends a reply that calls tools with STOP. It has no such reason as the one aimock writes.
-    const body = (await upstream.text()).replace('"finishReason":"FUNCTION_CALL"', '"finishReason":"STOP"');
+    let body = (await upstream.text()).replace('"finishReason":"FUNCTION_CALL"', '"finishReason":"STOP"');
+    for (const { name, namespace } of exchange.reply?.tools ?? []) {
+      if (namespace) body = body.replaceAll(`"name":"${name}"`, `"namespace":"${namespace}","name":"${name}"`);
+    }
     for (const name of ["content-type", "retry-after"]) {
       const value = upstream.headers.get(name);
       if (value) response.setHeader(name, value);
@@ -208,8 +211,9 @@ export async function startModel(): Promise<Model> {
   };
 }
 
-function asksForTitle({ tools, system, messages }: ModelRequest): boolean {
-  return tools.length === 0 && messages.length <= 3 && /\btitles?\b/i.test(system.slice(0, 600) || messages[0]!.text);
+function asksForTitle({ tools, system, raw }: ModelRequest): boolean {
+  const asksForJson = /"json_schema"/.test(raw) && /"properties":\{"title"/.test(raw);
+  return tools.length === 0 && (asksForJson || /\btitles?\b/i.test(system.slice(0, 600)));
 }
 
 /** Where the last match in the text ends, or -1. */

@@ -1,0 +1,37 @@
+import type { McpServerConfig } from "@/server/mcp/types";
+import type { Action } from "@/server/policy/types";
+import type { Call } from "./tool-calls";
+
+function quote(word: unknown): string {
+  const text = String(word);
+  return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+function firstString(...values: unknown[]): string | undefined {
+  return values.find((value): value is string => typeof value === "string" && value !== "");
+}
+
+/** `mcp__server__tool`, as the guard knows it, for agents that join the two in another way. */
+function toolName({ name, title }: Call, servers: McpServerConfig[]): string {
+  const given = name ?? title;
+  const server = servers.findLast((candidate) => given.startsWith(`${candidate.name}_`));
+  return server ? `mcp__${server.name}__${given.slice(server.name.length + 1)}` : given;
+}
+
+/** What the guard is asked. A call whose subject cannot be read is known only by name, so the guard never assumes it safe. */
+export function actionOf(call: Call, servers: McpServerConfig[]): Action {
+  const { input } = call;
+  const diffPaths = call.content.flatMap((item) => (item.type === "diff" ? item.path : []));
+  const named = firstString(input.file_path, input.filePath, input.notebook_path, input.path);
+  const paths = [...new Set([...call.paths, ...diffPaths, ...(named ? [named] : [])])];
+  const command = Array.isArray(input.command) ? input.command.map(quote).join(" ") : firstString(input.command);
+  const url = firstString(input.url);
+
+  if (call.kind === "execute" && command) {
+    return { type: "execute", command, cwd: firstString(input.workdir, input.directory, input.cwd) };
+  }
+  if (["edit", "delete", "move"].includes(call.kind) && paths.length > 0) return { type: "edit", paths };
+  if (["read", "search"].includes(call.kind) && paths.length > 0) return { type: "read", paths };
+  if (call.kind === "fetch" && url) return { type: "fetch", url };
+  return { type: "tool", name: toolName(call, servers), input };
+}

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import type { AgentOptions } from "@/lib/agents/inputs";
+import type { ModelChoice } from "@/lib/session/types";
+import type { Deps } from "@/server/services";
+import type { Setting } from "@/server/store/settings";
+
+const storedAgentSchema = z.object({
+  name: z.string().default(""),
+  command: z.string().default(""),
+  args: z.array(z.string()).default([]),
+  /** Sealed, since keys go here. */
+  env: z.record(z.string(), z.string()).default({}),
+  useProviderKeys: z.boolean().default(true),
+  /** As it last listed them. */
+  models: z.array(z.object({ id: z.string(), name: z.string() })).default([]),
+});
+export type StoredAgent = z.infer<typeof storedAgentSchema>;
+
+export interface AgentSettings {
+  ids(): string[];
+  get(id: string): StoredAgent;
+  /** The agent's variables in plain text. */
+  env(id: string): Record<string, string>;
+  save(id: string, options: AgentOptions): Promise<void>;
+  patch(id: string, patch: { useProviderKeys?: boolean; models?: ModelChoice[] }): Promise<void>;
+  remove(id: string): Promise<void>;
+  /** The Node that runs agents, or empty to choose one. */
+  node: Setting<string>;
+  keepUploads: Setting<boolean>;
+  /** The workspaces whose own agent configuration a person has agreed to. */
+  trusted: Setting<string[]>;
+}
+
+export function createAgentSettings({ settings, secrets }: Deps<"settings" | "secrets">): AgentSettings {
+  const agents = settings.define("agents.hosted", z.record(z.string(), storedAgentSchema), {});
+  const get = (id: string): StoredAgent => new Map(Object.entries(agents.get())).get(id) ?? storedAgentSchema.parse({});
+  const patch = (id: string, change: Partial<StoredAgent>): Promise<void> =>
+    agents.set({ ...agents.get(), [id]: { ...get(id), ...change } });
+  return {
+    ids: () => Object.keys(agents.get()),
+    get,
+    env: (id) => Object.fromEntries(Object.entries(get(id).env).map(([name, sealed]) => [name, secrets.open(sealed)])),
+    save(id, { env, ...rest }) {
+      const stored = new Map(Object.entries(get(id).env));
+      const sealed = Object.entries(env).map(([name, value]) => [
+        name,
+        (value === null && stored.get(name)) || secrets.seal(value ?? ""),
+      ]);
+      return patch(id, { ...rest, env: Object.fromEntries(sealed) });
+    },
+    patch,
+    remove: (id) => agents.set(Object.fromEntries(Object.entries(agents.get()).filter(([key]) => key !== id))),
+    node: settings.define("agents.node", z.string(), ""),
+    keepUploads: settings.define("agents.keepUploads", z.boolean(), false),
+    trusted: settings.define("agents.trustedWorkspaces", z.array(z.string()), []),
+  };
+}

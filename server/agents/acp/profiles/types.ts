@@ -1,0 +1,110 @@
+import type { ClientContext, SessionUpdate } from "@agentclientprotocol/sdk/unstable";
+import type { Question } from "@/lib/session/types";
+import type { AgentSetup } from "@/server/agents/types";
+import type { McpServerConfig } from "@/server/mcp/types";
+import type { Action } from "@/server/policy/types";
+import type { ProviderAccess } from "@/server/providers/types";
+import type { Call } from "../tool-calls";
+
+/** The pinned npm package of an agent, from `config/backends.json`. */
+export interface Release {
+  name: string;
+  package: string;
+  version: string;
+  /** Its size once installed. */
+  megabytes: number;
+  bin: string;
+  args: string[];
+  minNode?: number;
+}
+
+export interface LaunchContext {
+  root: string;
+  setup: AgentSetup;
+  /** The agent's own names for `setup.tools`, or null when tools are not restricted. */
+  tools: string[] | null;
+  mcpServers: McpServerConfig[];
+  /** Whether the agent may load the repository's own configuration. */
+  trusted: boolean;
+  /** The configured providers among the profile's `providers`, in that order. */
+  providers: ProviderAccess[];
+  /** Wheelhouse's default model at that provider, if it has one there. */
+  defaultModel(providerId: string): string | null;
+  /** Puts text in a file outside the workspace, and resolves to its path. */
+  file(name: string, text: string): Promise<string>;
+}
+
+export interface Launch {
+  /** Added to the command's arguments. */
+  args?: string[];
+  env?: Record<string, string>;
+  /** The `_meta` of every request that opens a session. */
+  sessionMeta?: Record<string, unknown>;
+}
+
+/** A point in an agent's history that a new session can start from. */
+export interface Point {
+  session: string;
+  id: string;
+}
+
+/** Everything in which one agent differs from plain ACP. No other code knows an agent by name. */
+export interface Profile {
+  id: string;
+  /** Absent for a command that a person configured. */
+  release?: Release;
+  steering: boolean;
+  rewind: boolean;
+  /** The mode in which it asks before it writes or runs. */
+  askingMode: string;
+  /** The providers whose key it can use. */
+  providers: string[];
+  /** The arguments that start its own sign-in in a terminal. */
+  signIn?: { args: string[]; env?: Record<string, string> };
+  /** The parts of an `AgentSetup` that `launch` or the protocol applies. Appending to the prompt always works. */
+  enforces: ("systemPrompt" | "tools" | "maxTurns")[];
+  /** Its names for each of Wheelhouse's tools. */
+  toolNames?: Record<string, string[]>;
+  /** Whether `launch` applies `setup.systemPrompt` in these modes, so that the protocol need not. */
+  launchesWithPrompt?: ("replace" | "append")[];
+  projectConfig?: {
+    /** What in a repository can make it run commands, hooks or MCP servers. */
+    paths: string[];
+    /** Its restricted mode also drops our MCP servers, so it is used only when one of `paths` exists. */
+    dropsMcp?: boolean;
+    /** The instruction file that it no longer reads in its restricted mode. */
+    instructions?: string;
+  };
+  files: {
+    /** Offers `fs/read_text_file`. */
+    read?: boolean;
+    /** It writes to disk itself, and its `fs/write_text_file` is only an echo. */
+    echoesWrites?: boolean;
+    /** Its sandbox cannot create the folders of an approved file. */
+    needsFolders?: boolean;
+  };
+  uploads: {
+    /** Copies every upload into the workspace, not only those that cannot be sent inline. */
+    alwaysCopy?: boolean;
+    inlinePdf?: boolean;
+  };
+  launch?(context: LaunchContext): Launch | Promise<Launch>;
+  /** The binary that stands behind the package's launcher, as paths in `node_modules`, best first. */
+  nativeBinaries?(): string[];
+  /** Overrides how a permission request is read. */
+  action?(call: Call): Action | undefined;
+  /** Questions to the user that arrive as a permission request. */
+  questions?(call: Call): Question[] | undefined;
+  /** Agent text that is not meant for people. */
+  isNoise?(text: string): boolean;
+  /** Whether an update says that the turn has failed, whatever its result will claim. */
+  reportsFailure?(update: SessionUpdate): boolean;
+  /** Its own way to rewind, where it has no session cursors. */
+  branching?: {
+    pointIn(resultMeta: Record<string, unknown>): string | undefined;
+    /** Copies an open session up to a point, and resolves to the copy's id. */
+    branch(agent: ClientContext, point: Point): Promise<string>;
+  };
+  /** What to do about an error that gives no reason. */
+  vagueErrorAdvice?: string;
+}

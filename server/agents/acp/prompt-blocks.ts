@@ -1,0 +1,50 @@
+import { posix } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { ContentBlock, PromptCapabilities } from "@agentclientprotocol/sdk/unstable";
+import type { PromptPart } from "@/server/agents/types";
+import type { Conversation } from "./conversation";
+import type { UploadFolder } from "./upload-copies";
+
+export function textBlock(text: string): ContentBlock {
+  return { type: "text", text };
+}
+
+/** Turns a message into what this agent can take. An upload that it cannot take inline is copied into `folder`. */
+export async function toBlocks(
+  parts: PromptPart[],
+  takes: PromptCapabilities,
+  folder: UploadFolder,
+  { root, profile }: Conversation,
+): Promise<ContentBlock[]> {
+  const uriOf = (path: string | null, name: string): string =>
+    path === null ? `attachment:///${encodeURIComponent(name)}` : pathToFileURL(posix.join(root, path)).href;
+  const blocks: ContentBlock[] = [];
+  for (const [index, part] of parts.entries()) {
+    if (part.type === "text") {
+      // Some agents join blocks with nothing between them.
+      blocks.push(textBlock(parts[index + 1]?.type === "text" ? `${part.text}\n\n` : part.text));
+    } else if (part.type === "resource") {
+      const { path, name, text } = part;
+      blocks.push(
+        takes.embeddedContext
+          ? { type: "resource", resource: { uri: uriOf(path, name), mimeType: "text/plain", text } }
+          : textBlock(`\n<attachment name=${JSON.stringify(path ?? name)}>\n${text}\n</attachment>\n`),
+      );
+    } else if (part.type === "link") {
+      // Not a resource link: some agents then read all of a file that is too large, and one fails the whole session.
+      blocks.push(textBlock(`\nAttached by reference: ${part.path} (${part.mime}, ${part.size} bytes)\n`));
+    } else {
+      const { name, mime: mimeType, bytes } = part;
+      const asImage = takes.image && /^image\/(png|jpeg|gif|webp)$/.test(mimeType);
+      const asPdf = takes.embeddedContext && profile.uploads.inlinePdf && mimeType === "application/pdf";
+      if (profile.uploads.alwaysCopy || !(asImage || asPdf)) {
+        const path = await folder.add(name, bytes);
+        blocks.push(textBlock(`\nA temporary copy of the attached ${JSON.stringify(name)} is at ${path}\n`));
+      }
+      const base64 = (): string => Buffer.from(bytes).toString("base64");
+      if (asImage) blocks.push({ type: "image", mimeType, data: base64() });
+      if (asPdf) blocks.push({ type: "resource", resource: { uri: uriOf(null, name), mimeType, blob: base64() } });
+    }
+  }
+  return blocks;
+}

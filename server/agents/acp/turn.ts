@@ -1,0 +1,105 @@
+import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
+import type { AgentHost, TextChange } from "@/server/agents/types";
+import type { Profile } from "./profiles/types";
+import { type Call, isRecord, mergeCall, toToolUpdate } from "./tool-calls";
+
+/** Agents retry a failing provider without a word, some of them for minutes. */
+const SILENCE_MS = 30_000;
+const MAX_STREAMED_OUTPUT_CHARS = 200_000;
+
+/** One running prompt: passes the agent's updates on, and keeps what its requests refer back to. */
+export class Turn {
+  /** The calls that have not finished. */
+  readonly calls = new Map<string, Call>();
+  /** The files that may be written, each with the change that was shown for it. */
+  readonly approvedWrites = new Map<string, TextChange | null>();
+  /** Whether the model has answered at all. */
+  answered = false;
+  refusedSomething = false;
+  /** The newest point in the agent's history. */
+  point: string | null = null;
+  /** The error text of an agent that reports a failed turn as a success. */
+  failure: string | null = null;
+  readonly #outputs = new Map<string, string>();
+  readonly #silence: NodeJS.Timeout;
+  #progress = false;
+
+  constructor(
+    private readonly agent: { name: string; profile: Profile; root: string; host: AgentHost },
+    readonly signal: AbortSignal,
+  ) {
+    this.#silence = setTimeout(() => {
+      if (this.calls.size === 0)
+        this.#showProgress(`${agent.name} is still waiting for its model, and may be retrying`);
+    }, SILENCE_MS);
+  }
+
+  receive(update: SessionUpdate): void {
+    const { host, profile } = this.agent;
+    if (profile.reportsFailure?.(update)) this.failure ??= "";
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+      case "agent_thought_chunk": {
+        const { content, messageId } = update;
+        const text = content.type === "text" ? content.text : content.type === "resource_link" ? content.uri : "";
+        if (!text || profile.isNoise?.(text)) return;
+        if (this.failure !== null) {
+          this.failure += text;
+          return;
+        }
+        this.#heard();
+        const type = update.sessionUpdate === "agent_message_chunk" ? "text" : "thought";
+        host.emit({ type, text, messageId: messageId ?? undefined });
+        return;
+      }
+      case "tool_call":
+      case "tool_call_update":
+        this.#heard();
+        this.updateCall(update);
+        return;
+      case "plan":
+        host.emit({ type: "plan", entries: update.entries.map(({ content, status }) => ({ content, status })) });
+        return;
+      case "notice": {
+        const text = [update.title, update.description].filter(Boolean).join(": ");
+        host.emit({ type: "notice", level: update.severity === "info" ? "info" : "warning", text });
+        return;
+      }
+      case "cursor_update":
+        this.point = update.cursorId;
+    }
+  }
+
+  updateCall(update: ToolCallUpdate): void {
+    const call = mergeCall(this.calls.get(update.toolCallId), update);
+    const card = toToolUpdate(this.agent.root, call, update);
+    const delta = update._meta?.terminal_output_delta;
+    if (isRecord(delta) && typeof delta.data === "string") {
+      card.output = ((this.#outputs.get(call.id) ?? "") + delta.data).slice(-MAX_STREAMED_OUTPUT_CHARS);
+      this.#outputs.set(call.id, card.output);
+    }
+    if (update.status === "completed" || update.status === "failed") {
+      this.calls.delete(call.id);
+      this.#outputs.delete(call.id);
+    } else {
+      this.calls.set(call.id, call);
+    }
+    if (Object.keys(card).length > 1) this.agent.host.emit({ type: "tool", call: card });
+  }
+
+  end(): void {
+    clearTimeout(this.#silence);
+    if (this.#progress) this.#showProgress(null);
+  }
+
+  #heard(): void {
+    this.answered = true;
+    this.#silence.refresh();
+    if (this.#progress) this.#showProgress(null);
+  }
+
+  #showProgress(text: string | null): void {
+    this.#progress = text !== null;
+    this.agent.host.emit({ type: "progress", text });
+  }
+}
