@@ -16,6 +16,8 @@ interface StartOptions extends ScratchOptions {
   proxy?: boolean;
   /** Serve under a path such as `/tools/ide/`. */
   basePath?: string;
+  /** Run this installed command in place of the checkout's build. */
+  cli?: string;
 }
 
 interface Ide {

@@ -6,7 +6,6 @@ import { EditorStatus } from "@/components/editor/editor-status";
 import { BranchStatus } from "@/components/git/branch-status";
 import { ProblemsStatus } from "@/components/languages/problems-status";
 import { Palette } from "@/components/palette/palette";
-import { SessionSync } from "@/components/session/session-sync";
 import { DialogHost } from "@/components/ui/dialog";
 import { lazyComponent } from "@/components/ui/lazy";
 import { bindShortcuts } from "./commands";
@@ -51,7 +50,6 @@ export function Shell(): ReactNode {
           </footer>
         )}
       </div>
-      <SessionSync />
       <Palette />
       {settings && <SettingsDialog page={settings} />}
       <DialogHost />

@@ -24,6 +24,7 @@ export function createBackends({ builtinAgents, hostedAgents }: Deps<"builtinAge
   const sources: BackendSource[] = [builtinAgents, hostedAgents];
   const all = (): Backend[] => sources.flatMap((source) => source.backends());
   const changes = createEmitter();
+  hostedAgents.onChange((backendsChanged) => backendsChanged && changes.emit());
   return {
     get(id) {
       const backend = all().find((candidate) => candidate.id === id);

@@ -124,6 +124,8 @@ export interface PromptOptions {
   model: string | null;
   /** The message is silent: its text must not be written to our store. */
   silent: boolean;
+  /** The text to write a title from, or null if the session needs none. */
+  titleFrom: string | null;
   /** Stop. An agent that has not settled a few seconds later is closed. */
   signal: AbortSignal;
 }

@@ -38,7 +38,7 @@ export function builtFrontEnd({ packageRoot }: Config): FrontEnd {
   return {
     async page() {
       const html = await readFile(join(web, "index.html"), "utf8");
-      const hashes = [...html.matchAll(/<script>(.*?)<\/script>/gs)].map(
+      const hashes = [...html.matchAll(/<script[^>]*>([^<].*?)<\/script>/gs)].map(
         ([, code = ""]) => `'sha256-${createHash("sha256").update(code).digest("base64")}'`,
       );
       return { html, scriptPolicy: `'self' ${hashes.join(" ")}` };

@@ -161,7 +161,11 @@ export class RunningTurn implements AgentHost {
     this.#prompted = { lease, lead };
     const { mode, model } = this.turn.config;
     const silent = messages.some(({ visibility }) => visibility === "silent");
-    return { reply: lease.agent.prompt({ parts: [...lead.parts, ...built.parts], mode, model, silent, signal }) };
+    const shown = messages.filter(({ visibility }) => visibility === "visible").map(({ text }) => text);
+    const titleFrom = (this.turn.index === 0 && !log.state.head.named && shown.join("\n")) || null;
+    return {
+      reply: lease.agent.prompt({ parts: [...lead.parts, ...built.parts], mode, model, silent, titleFrom, signal }),
+    };
   }
 
   /** Resolves when a stopped turn has waited long enough for its agent. */

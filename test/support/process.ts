@@ -8,14 +8,14 @@ import { createScratch, packageRoot, type ScratchOptions, TOKEN } from "./worksp
 export const CLI = join(packageRoot, "dist/server/cli.js");
 
 /** The built server as a child process (`npm run build -- server` makes it). The caller calls `dispose`. */
-export async function startServer(options: ScratchOptions & { args?: string[]; port?: number } = {}) {
+export async function startServer(options: ScratchOptions & { args?: string[]; port?: number; cli?: string } = {}) {
   const scratch = createScratch(options);
   let child: ChildProcessByStdio<null, Readable, Readable>;
   let output = "";
 
   async function launch(port: number) {
     const args = [
-      CLI,
+      options.cli ?? CLI,
       scratch.folder,
       "--data-dir",
       scratch.dataDir,
