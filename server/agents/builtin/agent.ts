@@ -4,7 +4,7 @@ import type { StopReason } from "@/lib/session/types";
 import type { Model } from "@/server/providers/types";
 import type { Agent, PromptOptions, PromptPart, StartOptions } from "../types";
 import { abortable } from "./abortable";
-import { isSummary, reminder, type UserEntry, type UserPart, userContent } from "./entries";
+import { reminder, type UserEntry, type UserPart, userContent } from "./entries";
 import { History } from "./history";
 import type { BuiltinDeps } from "./index";
 import { Jobs } from "./jobs";
@@ -49,7 +49,6 @@ class BuiltinAgent implements Agent {
   /** Null between turns. */
   #asides: UserEntry[] | null = null;
   #running: Promise<unknown> = Promise.resolve();
-  #needsTitle: boolean;
 
   constructor(
     private readonly deps: BuiltinDeps,
@@ -60,7 +59,6 @@ class BuiltinAgent implements Agent {
     readonly restored: boolean,
   ) {
     this.#jobs = new Jobs(deps.workspaces.runner(options.workspaceId));
-    this.#needsTitle = !history.entries.some((entry) => entry.type === "step" || isSummary(entry));
   }
 
   get alive(): boolean {
@@ -154,7 +152,7 @@ class BuiltinAgent implements Agent {
         jobs: this.#jobs,
         outputs: new Outputs(deps.db, sessionId),
       },
-      onOutput: () => this.#title(model, prompt),
+      onOutput: this.#titleWriter(model, prompt.titleFrom),
       async standingNotes() {
         const preamble = await deps.prompts.preamble(workspaceId);
         return preamble ? userContent([{ type: "text", text: preamble }]) : [];
@@ -190,16 +188,17 @@ class BuiltinAgent implements Agent {
     ];
   }
 
-  /** Starts once the reply is under way, so that it never competes with the first token. */
-  #title(model: Model, { parts, silent }: PromptOptions): void {
-    if (!this.#needsTitle || silent) return;
-    this.#needsTitle = false;
-    const message = parts.findLast((part) => part.type === "text")?.text;
-    if (!message?.trim()) return;
-    setImmediate(() => {
-      writeTitle(this.deps.providers, model, message, this.options.host, this.#closing.signal).catch((error: unknown) =>
-        this.deps.log.debug({ reason: messageOf(error) }, "No title was written"),
-      );
-    });
+  /** Returns a trigger for the first output, so that the title never competes with the first token. */
+  #titleWriter(model: Model, message: string | null): () => void {
+    let isDue = Boolean(message?.trim());
+    return () => {
+      if (!isDue || !message) return;
+      isDue = false;
+      setImmediate(() => {
+        writeTitle(this.deps.providers, model, message, this.options.host, this.#closing.signal).catch(
+          (error: unknown) => this.deps.log.debug({ reason: messageOf(error) }, "No title was written"),
+        );
+      });
+    };
   }
 }

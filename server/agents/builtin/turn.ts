@@ -1,7 +1,7 @@
 import { MIN_CONTEXT_WINDOW } from "@/lib/providers/inputs";
 import type { StopReason } from "@/lib/session/types";
 import { compactionThreshold, summarize } from "./compaction";
-import { type Entry, isSummary, reminder, type UserEntry, type UserPart } from "./entries";
+import { type Entry, isSummary, reminder, textPart, type UserEntry, type UserPart } from "./entries";
 import type { History } from "./history";
 import { LoopDetector } from "./loop-detector";
 import { account, ModelError } from "./model-call";
@@ -15,7 +15,7 @@ const MAX_RESULT_CHARS = 30_000;
 const KEPT_SHARE = 0.3;
 
 const SUMMARY_LEAD =
-  "The conversation so far was replaced by this summary. Carry on from it without repeating finished work.";
+  "The conversation so far was replaced by the summary below. Carry on from it without repeating finished work.";
 const REPEATING =
   "You have made the same calls with the same results three times. Try something else, or say what blocks you.";
 
@@ -91,7 +91,11 @@ export class Turn {
     const answered = past.filter((entry) => this.#requests.has(entry));
     const recent = keepLastStep && answered.length > 0 ? entries.slice(lastStep, lastStep + 1) : [];
     const kept = [...answered, ...recent].filter((entry) => entryTokens(entry) <= window * KEPT_SHARE);
-    const content = [...(await this.setup.standingNotes()), reminder(`${SUMMARY_LEAD}\n\n${summary}`)];
+    const content = [
+      ...(await this.setup.standingNotes()),
+      reminder(SUMMARY_LEAD),
+      textPart(`<summary>\n${summary}\n</summary>`),
+    ];
     history.rewrite([{ type: "user", content, seen: [...this.#seen] }, ...kept.map(unbound), ...unanswered]);
     host.emit({ type: "notice", level: "info", text: "Earlier conversation was summarized to make room." });
     host.emit({ type: "context_window", used: contextTokens(prefix, history.entries), size: window });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
+import { normalizeText } from "@/server/documents/codec";
 import { abortable } from "../abortable";
 import { describeProblems } from "../problems";
 import { defineTool, pathSchema } from "./define";
@@ -16,7 +17,9 @@ export const writeFile = defineTool({
   async run(input, context) {
     const path = await context.runner.files.resolve(input.path);
     const oldText = (await context.runner.files.stat(path)) ? await readFresh(context, path) : null;
-    return commit(context, input.path, { path, oldText, newText: normalize(input.content) });
+    // An existing file keeps its own line endings and BOM. A new one is written as given.
+    const newText = oldText === null ? input.content : normalizeText(input.content);
+    return commit(context, input.path, { path, oldText, newText });
   },
 });
 
@@ -38,15 +41,15 @@ export const editFile = defineTool({
     // Whether a text matches tells something about the file, so it takes the right to read.
     await context.permit({ type: "read", paths: [input.path] });
     const oldText = await readFresh(context, path);
-    const newText = replaceText(oldText, normalize(input.old_string), normalize(input.new_string), input.replace_all);
+    const newText = replaceText(
+      oldText,
+      normalizeText(input.old_string),
+      normalizeText(input.new_string),
+      input.replace_all,
+    );
     return commit(context, input.path, { path, oldText, newText });
   },
 });
-
-/** Documents hold LF and no BOM, and put back what the file had. */
-function normalize(text: string): string {
-  return text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
-}
 
 async function readFresh(context: ToolContext, path: string): Promise<string> {
   const text = await context.documents.readText(context.workspaceId, path);
@@ -69,7 +72,7 @@ async function commit(
     throw new AppError("conflict", `${path} was created by someone else in the meantime. Read it first.`);
   }
   await context.documents.writeText(context.workspaceId, path, newText, oldText);
-  context.saw(path, newText);
+  context.saw(path, normalizeText(newText));
   context.show({ changes: [change] });
   // The file is written, and must be reported so, whatever becomes of the language server or the turn.
   const problems = await abortable(problemsAfter(context, path), context.signal).catch(() => "");

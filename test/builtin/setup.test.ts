@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { defineTool } from "@/server/agents/builtin/tools/define";
+import { openChat } from "../support/chat";
+import { call, setUp } from "./support";
+
+test("the system prompt holds the folder, the stack and the project's instructions, and then stays as it is", async () => {
+  const instructions = "Write {{session_meta}} literally.\n";
+  const files = {
+    "Cargo.toml": "[package]",
+    "AGENTS.md": `\uFEFF${instructions}`,
+    "CLAUDE.md": instructions,
+    ".cursorrules": "Be brief.",
+  };
+  const { app, chat, model } = await setUp({ files });
+  await chat.say("one");
+  app.write("AGENTS.md", "Changed");
+  await chat.say("two");
+
+  const [first, second] = model.requests();
+  expect(first.system).toContain(`Working folder: ${app.folder}`);
+  expect(first.system).toMatch(/# Detected stack\n.*Rust.*Cargo\.toml/);
+  expect(first.system).toContain(
+    `<file path="AGENTS.md">\n${instructions}</file>\n\n<file path=".cursorrules">\nBe brief.`,
+  );
+  expect(second.system).toBe(first.system);
+  expect(first.prompt).toBe("one");
+
+  await openChat(app, { mode: "plan" }).say("three");
+  expect(model.requests().at(-1).prompt).toMatch(/^three.*plan mode/s);
+});
+
+test("a setup sets the system prompt, limits the tools and caps the rounds", async () => {
+  const { app, model, agentWith } = await setUp();
+  app.services.builtinAgents.tools.register(() => [
+    defineTool({
+      name: "shout",
+      description: "Shouts",
+      kind: "other",
+      input: z.object({ text: z.string() }),
+      title: () => "Shout",
+      run: async ({ text }) => text.toUpperCase(),
+    }),
+  ]);
+  const prompt = await agentWith({
+    systemPrompt: { mode: "replace", text: "Be a parrot." },
+    tools: ["shout"],
+    maxTurns: 2,
+  });
+  const round = { tools: [call("shout", { text: "hi" }), call("write_file", { path: "a", content: "" })] };
+  model.reply("go", round, round, round);
+  expect(await prompt("go")).toBe("max_turns");
+  expect(model.requests("go")).toMatchObject([
+    { system: "Be a parrot.", tools: ["shout"] },
+    { toolResults: ["HI", expect.stringContaining("no tool named write_file")] },
+  ]);
+  expect(existsSync(join(app.folder, "a"))).toBe(false);
+
+  await (await agentWith({ systemPrompt: { mode: "append", text: "Sign as Polly." }, tools: [] }))("appended");
+  const [{ system, body }] = model.requests("appended");
+  expect(system).toMatch(/# How to work[\s\S]*Sign as Polly\./);
+  expect(system).not.toContain("# Project instructions");
+  expect(body.tools).toBeUndefined();
+});
