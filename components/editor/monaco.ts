@@ -1,5 +1,7 @@
 import type * as MonacoApi from "monaco-editor/editor";
 import { monacoUrl } from "@/components/api/urls";
+import { language } from "@/components/i18n";
+import { editorOptions } from "./options";
 
 export type Monaco = typeof MonacoApi;
 
@@ -33,11 +35,17 @@ export function pathOf(uri: MonacoApi.Uri): string | null {
 
 async function load(): Promise<Monaco> {
   globalThis.MonacoEnvironment = { getWorker: () => new Worker(monacoUrl("monaco-worker.js"), { type: "module" }) };
-  const [monaco] = await Promise.all([
+  // Monaco reads its translations as it starts.
+  if (language() === "zh-CN") await import("monaco-editor/nls/lang/zh-cn");
+  const [monaco, { setUpMonaco }] = await Promise.all([
     import(/* webpackIgnore: true */ monacoUrl("monaco-entry.js")) as Promise<Monaco>,
+    import("./monaco-setup"),
     loadStyles(monacoUrl("monaco-entry.css")),
+    // Monaco measures the font once.
+    document.fonts.load(`1em ${editorOptions().fontFamily}`).catch(() => {}),
   ]);
   loaded = monaco;
+  setUpMonaco(monaco);
   return monaco;
 }
 

@@ -53,10 +53,11 @@ export type DocumentAction =
  * an editor that comes back to another epoch merges by text.
  */
 export type ClientMessage =
-  | { type: "open"; path: string; name: string; known: { epoch: string; vector: Uint8Array } | null }
+  /** `seed` is the text under typing that the server lacks. It lets the document open even if the file is gone. */
+  | { type: "open"; path: string; known: { epoch: string; vector: Uint8Array } | null; seed: string | null }
   /** `ancestor` comes with offline typing that overlaps the disk's text, and makes a conflict of it. */
   | { type: "update"; seq: number; update: Uint8Array; ancestor: string | null }
-  | { type: "presence"; name: string; cursor: Cursor | null }
+  | { type: "presence"; cursor: Cursor | null }
   | { type: "action"; id: number; action: DocumentAction }
   | { type: "close" };
 

@@ -1,7 +1,7 @@
 import { movedPath } from "@/lib/documents/paths";
 import type { Deps } from "@/server/services";
 import { normalizeEndings } from "./codec";
-import type { LiveDocument } from "./live-document";
+import type { DocumentHost, LiveDocument } from "./live-document";
 import { rebase } from "./rebase";
 import { DocumentStore, type FileKey } from "./store";
 import { TextFile } from "./text-file";
@@ -50,22 +50,22 @@ export function createDocuments({
     return exclusive(key, () => task(new TextFile(key, runner, store), live.get(idOf(key))?.document));
   }
 
-  async function load(file: TextFile): Promise<LiveDocument> {
+  async function load(file: TextFile, seed: string | null): Promise<LiveDocument> {
     const { key } = file;
+    await store.sweep();
     const { LiveDocument } = await import("./live-document");
-    const document: LiveDocument = await LiveDocument.load(file, store, {
+    const host: DocumentHost = {
       exclusive: (task) => exclusive(key, task),
       notify: (kind) => live.has(idOf(key)) && emit(liveListeners, { ...key, kind }),
       personWrote: (before, after) => emit(writeListeners, { ...key, before, after }),
       left: () => {
         exclusive(key, async () => {
-          if (!document.room.empty || live.get(idOf(key))?.document !== document) return;
-          await unload(key);
-          await store.sweep();
+          if (document.room.empty && live.get(idOf(key))?.document === document) await unload(key);
         }).catch(onError);
       },
       onError,
-    });
+    };
+    const document = await LiveDocument.load(file, store, host, seed);
     live.set(idOf(key), { key, document });
     emit(liveListeners, { ...key, kind: "open" });
     return document;
@@ -156,7 +156,9 @@ export function createDocuments({
     unsavedPaths: (workspaceId) => store.unsavedPaths(workspaceId),
 
     attach: (workspaceId, path, viewer) =>
-      withFile(workspaceId, path, async (file, document) => (document ?? (await load(file))).attach(viewer)),
+      withFile(workspaceId, path, async (file, document) =>
+        (document ?? (await load(file, viewer.seed))).attach(viewer),
+      ),
   };
 }
 

@@ -43,10 +43,16 @@ export class LiveDocument {
   #closed = false;
   readonly #unwatch: () => void;
 
-  static async load(file: TextFile, store: DocumentStore, host: DocumentHost): Promise<LiveDocument> {
+  static async load(
+    file: TextFile,
+    store: DocumentStore,
+    host: DocumentHost,
+    seed: string | null,
+  ): Promise<LiveDocument> {
     const [draft, disk] = await Promise.all([store.draft(file.key), file.read()]);
-    const document = new LiveDocument(file, store, host, draft ?? file.readable(disk).text, disk);
-    if (typeof disk === "string" && !document.#dirty) {
+    const initial = draft ?? (typeof disk === "string" && seed !== null ? seed : file.readable(disk).text);
+    const document = new LiveDocument(file, store, host, initial, disk);
+    if (typeof disk === "string" && seed === null && !document.#dirty) {
       await document.close();
       file.readable(disk);
     }
@@ -86,7 +92,7 @@ export class LiveDocument {
         }
         this.room.acknowledge(viewer, seq);
       },
-      presence: (name, cursor) => this.room.presence(viewer, name, cursor),
+      presence: (cursor) => this.room.presence(viewer, cursor),
       act: (id, action) => {
         void this.host
           .exclusive(() => this.#act(viewer, action))

@@ -93,10 +93,10 @@ export class Room {
     this.#peers.set(viewer, peer);
   }
 
-  presence(viewer: Viewer, name: string, cursor: Cursor | null): void {
+  presence(viewer: Viewer, cursor: Cursor | null): void {
     const previous = this.#peers.get(viewer);
     if (!previous) return;
-    const peer = { id: previous.id, name, cursor };
+    const peer = { ...previous, cursor };
     this.#peers.set(viewer, peer);
     this.broadcast({ type: "peer", peer }, viewer);
   }

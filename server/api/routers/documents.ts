@@ -1,7 +1,11 @@
+import { posix } from "node:path";
 import { z } from "zod";
 import { ENCODING_IDS } from "@/lib/text/encodings";
 import { applyRangeEdits } from "@/lib/text/ranges";
+import { latest } from "../latest";
 import { router, workspaceProcedure } from "../trpc";
+
+const MAX_EXCERPT_BYTES = 1024 * 1024;
 
 const path = z.string();
 const place = z.int().min(1);
@@ -27,21 +31,22 @@ export const documentsRouter = router({
 
   unsaved: workspaceProcedure("view").query(({ ctx, input }) => ctx.services.documents.unsavedPaths(input.workspaceId)),
 
-  /** The size, and some of the bytes, of a file that cannot be opened as text. */
-  excerpt: workspaceProcedure("view")
-    .input(
-      z.object({
-        path,
-        offset: z.int().min(0),
-        length: z
-          .int()
-          .min(1)
-          .max(1024 * 1024),
-      }),
-    )
-    .query(async ({ ctx, input: { path, offset, length } }) => {
-      const bytes = await ctx.runner.files.read(path, { offset, length });
-      const stat = await ctx.runner.files.stat(path);
-      return { size: stat?.size ?? 0, base64: Buffer.from(bytes).toString("base64") };
+  /** For a tab that shows no live text, and still has to follow its file. */
+  stat: workspaceProcedure("view")
+    .input(z.object({ path }))
+    .subscription(({ ctx: { runner }, input, signal }) => {
+      const { dir, base } = posix.parse(input.path);
+      return latest(
+        () => runner.files.stat(input.path),
+        (changed) => runner.watch(dir, (names) => (names === null || names.includes(base)) && changed()),
+        signal,
+      );
     }),
+
+  /** Some of a file's bytes, in base64. */
+  excerpt: workspaceProcedure("view")
+    .input(z.object({ path, offset: z.int().min(0), length: z.int().min(1).max(MAX_EXCERPT_BYTES) }))
+    .query(async ({ ctx, input: { path, offset, length } }) =>
+      Buffer.from(await ctx.runner.files.read(path, { offset, length })).toString("base64"),
+    ),
 });

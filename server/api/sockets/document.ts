@@ -14,17 +14,16 @@ const MAX_UNSENT_BYTES = 10 * MAX_TEXT_BYTES;
 
 const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array);
 const position = bytes.refine(({ length }) => length <= 64);
-const name = z.string().transform((text) => text.slice(0, 60));
 
 const messageSchema: z.ZodType<ClientMessage> = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("open"),
     path: z.string(),
-    name,
     known: z.object({ epoch: z.string(), vector: bytes }).nullable(),
+    seed: z.string().nullable(),
   }),
   z.object({ type: z.literal("update"), seq: z.int(), update: bytes, ancestor: z.string().nullable() }),
-  z.object({ type: z.literal("presence"), name, cursor: z.object({ anchor: position, head: position }).nullable() }),
+  z.object({ type: z.literal("presence"), cursor: z.object({ anchor: position, head: position }).nullable() }),
   z.object({
     type: z.literal("action"),
     id: z.int(),
@@ -47,10 +46,10 @@ export const documentSocket: SocketHandler = (socket, query, { actor, services }
   const channels = new Map<number, { handle: DocumentHandle | null }>();
 
   function send(frame: Frame<ServerMessage>): void {
-    if (socket.bufferedAmount > MAX_UNSENT_BYTES) return socket.terminate();
     const encoder = createEncoder();
     writeAny(encoder, frame as Parameters<typeof writeAny>[1]);
-    socket.send(toUint8Array(encoder));
+    if (socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
+    else socket.send(toUint8Array(encoder));
   }
 
   function close(channel: number): void {
@@ -58,7 +57,7 @@ export const documentSocket: SocketHandler = (socket, query, { actor, services }
     channels.delete(channel);
   }
 
-  async function open(channel: number, { path, name, known }: Extract<ClientMessage, { type: "open" }>): Promise<void> {
+  async function open(channel: number, { path, known, seed }: Extract<ClientMessage, { type: "open" }>): Promise<void> {
     close(channel);
     const entry: { handle: DocumentHandle | null } = { handle: null };
     const current = (): boolean => channels.get(channel) === entry;
@@ -68,9 +67,10 @@ export const documentSocket: SocketHandler = (socket, query, { actor, services }
         throw new AppError("too_large", `A page can have ${MAX_OPEN_DOCUMENTS} files open. Close some first.`);
       }
       entry.handle = await services.documents.attach(workspaceId, path, {
-        name: name || actor.name,
+        name: actor.name,
         canEdit: actor.can("edit", workspaceId),
         known,
+        seed,
         send: (message) => current() && send({ channel, message }),
       });
       if (!current()) entry.handle.detach();
@@ -88,7 +88,7 @@ export const documentSocket: SocketHandler = (socket, query, { actor, services }
     if (message.type === "open") void open(channel, message);
     else if (message.type === "close") close(channel);
     else if (message.type === "update") handle?.update(message.seq, message.update, message.ancestor);
-    else if (message.type === "presence") handle?.presence(message.name || actor.name, message.cursor);
+    else if (message.type === "presence") handle?.presence(message.cursor);
     else handle?.act(message.id, message.action);
   }
 

@@ -1,0 +1,99 @@
+import type { editor } from "monaco-editor/editor";
+import { type ReactNode, useEffect, useState } from "react";
+import { createPortal } from "react-dom";
+import { t } from "@/components/i18n";
+import { Button } from "@/components/ui/button";
+import { reportError } from "@/components/ui/toast";
+import type { DocumentClient } from "@/lib/documents/client";
+import type { Conflict } from "@/lib/documents/protocol";
+import type { Choice } from "@/lib/text/merge";
+import { editorOptions } from "./options";
+
+/** More of the disk's lines than this scroll inside the zone. */
+const MAX_SHOWN_LINES = 12;
+const HEADER_PX = 36;
+const PADDING_PX = 8;
+
+export function ConflictChoices({ client, ids }: { client: DocumentClient; ids: string[] }): ReactNode {
+  const choices: [Choice, string][] = [
+    ["ours", t("Keep typed")],
+    ["theirs", t("Use disk")],
+    ["both", t("Keep both")],
+  ];
+  return choices.map(([choice, label]) => (
+    <Button key={choice} size="sm" onClick={() => client.act({ kind: "resolve", ids, choice }).catch(reportError)}>
+      {label}
+    </Button>
+  ));
+}
+
+interface ConflictZoneProps {
+  editor: editor.ICodeEditor;
+  client: DocumentClient;
+  conflict: Conflict;
+}
+
+/** Highlights the typed lines of a conflict, and shows the disk's version right below them. */
+export function ConflictZone({ editor, client, conflict: { id, line, count, theirs } }: ConflictZoneProps): ReactNode {
+  const [node] = useState(() =>
+    Object.assign(document.createElement("div"), { className: "absolute inset-x-0 -top-full" }),
+  );
+  const [indent, setIndent] = useState(0);
+  const { fontSize, lineHeight = 20 } = editorOptions();
+  const height = HEADER_PX + PADDING_PX + lineHeight * Math.min(Math.max(theirs.length, 1), MAX_SHOWN_LINES);
+
+  useEffect(() => {
+    // A zone only makes room, and is hidden from screen readers. The widget over it holds the content.
+    const widget: editor.IOverlayWidget = {
+      getId: () => `conflict-${id}`,
+      getDomNode: () => node,
+      getPosition: () => null,
+    };
+    editor.addOverlayWidget(widget);
+    setIndent(editor.getLayoutInfo().contentLeft);
+    node.style.height = `${height}px`;
+    let zone = "";
+    editor.changeViewZones((zones) => {
+      zone = zones.addZone({
+        afterLineNumber: line + count,
+        heightInPx: height,
+        domNode: document.createElement("div"),
+        onDomNodeTop: (top) => node.style.setProperty("top", `${top}px`),
+      });
+    });
+    const range = { startLineNumber: line + 1, startColumn: 1, endLineNumber: line + count, endColumn: 1 };
+    const typed = editor.createDecorationsCollection(
+      count ? [{ range, options: { isWholeLine: true, className: "conflict-line" } }] : [],
+    );
+    return () => {
+      typed.clear();
+      editor.changeViewZones((zones) => zones.removeZone(zone));
+      editor.removeOverlayWidget(widget);
+    };
+  }, [editor, node, id, line, count, height]);
+
+  return createPortal(
+    <section
+      aria-label={t("Conflict at line {line}", { line: line + 1 })}
+      className="flex h-full flex-col border-warning/40 border-y bg-panel pr-3 font-sans"
+      style={{ paddingLeft: indent }}
+    >
+      <div className="flex shrink-0 items-center gap-1.5" style={{ height: HEADER_PX }}>
+        <span className="mr-1.5 truncate font-medium text-warning text-xs">{t("On disk")}</span>
+        <ConflictChoices client={client} ids={[id]} />
+      </div>
+      {theirs.length === 0 ? (
+        <p className="text-muted text-xs italic">{t("These lines were deleted.")}</p>
+      ) : (
+        <pre
+          className="min-h-0 select-text overflow-auto font-mono"
+          style={{ fontSize, lineHeight: `${lineHeight}px` }}
+          onWheelCapture={(event) => theirs.length > MAX_SHOWN_LINES && event.stopPropagation()}
+        >
+          {theirs.join("\n")}
+        </pre>
+      )}
+    </section>,
+    node,
+  );
+}
