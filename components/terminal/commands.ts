@@ -12,7 +12,7 @@ import { useTerminals } from "./store";
 
 export const TERMINAL_KEYS = {
   create: "Control+Shift+Backquote",
-  addToChat: "Control+Alt+KeyL",
+  addToChat: "$mod+Alt+KeyO",
 };
 
 const isShown = (): boolean => useTerminals.getState().shown !== null;

@@ -117,10 +117,14 @@ export function uploadedBytes(request: Request): AsyncIterable<Uint8Array> {
   check(Number(request.headers.get("Content-Length")));
   return (async function* () {
     let size = 0;
-    for await (const chunk of request.body ?? []) {
-      size += chunk.length;
-      check(size);
-      yield chunk;
+    try {
+      for await (const chunk of request.body ?? []) {
+        size += chunk.length;
+        check(size);
+        yield chunk;
+      }
+    } catch (cause) {
+      throw cause instanceof AppError ? cause : new AppError("bad_request", "The upload was cut off.", { cause });
     }
   })();
 }

@@ -18,6 +18,8 @@ export function userEnvironment(env: Variables, packageRoot: string): Record<str
     if (viaNpm && ADDED_BY_NPM.test(name) && !NPM_NETWORK_SETTINGS.test(name)) continue;
     result[name] = value;
   }
+  // npm fills this in when it is unset.
+  if (viaNpm && result.EDITOR === "vi") delete result.EDITOR;
   if (viaNpm && result.PATH) result.PATH = withoutNpmFolders(result.PATH, packageRoot);
   return result;
 }
