@@ -86,7 +86,7 @@ export function UploadChip({ upload }: { upload: Upload }): ReactNode {
 
 function Thumbnail({ src }: { src: string }): ReactNode {
   // biome-ignore lint/performance/noImgElement: the page is a static export, with no image optimizer
-  return <img src={src} alt="" loading="lazy" className="-ml-0.5 size-9 shrink-0 rounded border object-cover" />;
+  return <img src={src} alt="" loading="lazy" className="-ml-0.5 size-8 shrink-0 rounded border object-cover" />;
 }
 
 interface ChipProps {
@@ -100,7 +100,7 @@ function Chip({ name, failed, onRemove, children }: ChipProps): ReactNode {
   return (
     <span
       className={clsx(
-        "inline-flex min-w-0 items-center self-end rounded-md border text-xs",
+        "inline-flex min-w-0 items-center rounded-md border text-xs",
         failed ? "max-w-full border-danger/30 bg-danger-soft" : "max-w-[min(100%,18rem)] bg-panel",
       )}
     >

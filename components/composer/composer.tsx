@@ -1,21 +1,19 @@
 import clsx from "clsx";
 import { ArrowUp, Paperclip, RotateCcw, Square, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
-import { openSessionId, useBusy, useSession } from "@/components/session/store";
+import { useBusy, useSession } from "@/components/session/store";
 import { useSessionId } from "@/components/shell/route";
 import { IconButton } from "@/components/ui/button";
 import { Spinner } from "@/components/ui/states";
-import { reportError } from "@/components/ui/toast";
 import { cancelRetry, draftKey, focusComposer, useDraft, useFocusWanted } from "./draft";
 import { DraftChips } from "./draft-chips";
 import { useFileDrop } from "./file-drop";
 import { MessageBox } from "./message-box";
 import { Meter } from "./meter";
-import { Pickers } from "./pickers";
+import { AgentPickers, ModePicker } from "./pickers";
 import { Queue } from "./queue";
-import { sendDraft, useWaitingDraft } from "./send";
+import { sendDraft, stopTurn, useWaitingDraft } from "./send";
 import { uploadFiles } from "./uploads";
 
 const ROUND = "grid size-7.5 pointer-coarse:size-9 shrink-0 place-items-center rounded-full";
@@ -48,10 +46,9 @@ export function Composer(): ReactNode {
             busy ? t("Queue a message, or /btw to tell the agent now") : t("Ask the agent. @ for files, / for commands")
           }
         />
-        <div className="@container flex items-center gap-0.5 px-1.5 pb-1.5">
+        <div className="flex items-center gap-0.5 px-1.5 pb-1.5">
           <AttachButton draftKey={key} />
-          <Pickers />
-          <Meter />
+          <AgentPickers />
           {busy && <StopButton />}
           <SendButton draftKey={key} busy={busy} />
         </div>
@@ -62,6 +59,10 @@ export function Composer(): ReactNode {
           </div>
         )}
       </div>
+      <div className="-mt-1.5 -mb-2 flex items-center justify-between px-1.5">
+        <ModePicker />
+        <Meter />
+      </div>
     </div>
   );
 }
@@ -71,7 +72,7 @@ function RetryBanner({ draftKey }: { draftKey: string }): ReactNode {
   return (
     <div role="status" className="flex items-center gap-2 rounded-t-[11px] bg-accent-soft py-1 pr-1.5 pl-3 text-xs">
       <RotateCcw className="size-3.5 shrink-0 text-accent" aria-hidden />
-      <span className="flex-1">{t("Sending replaces this message and its reply.")}</span>
+      <span className="flex-1">{t("Sending replaces the last message and its reply.")}</span>
       <IconButton
         icon={X}
         size="sm"
@@ -108,18 +109,16 @@ function AttachButton({ draftKey }: { draftKey: string }): ReactNode {
 
 function StopButton(): ReactNode {
   const phase = useSession((session) => session?.head.phase ?? "idle");
-  function stop(): void {
-    const sessionId = openSessionId();
-    if (sessionId) api.sessions.stop.mutate({ sessionId }).catch(reportError);
-    focusComposer();
-  }
   return (
     <button
       type="button"
       aria-label={t("Stop")}
       title={t("Stop")}
       disabled={phase === "idle" || phase === "undoing"}
-      onClick={stop}
+      onClick={() => {
+        stopTurn();
+        focusComposer();
+      }}
       className={clsx(ROUND, "ml-0.5 bg-fg text-canvas hover:opacity-85 disabled:opacity-45")}
     >
       {phase === "stopping" ? <Spinner /> : <Square className="size-2.5 fill-current" aria-hidden />}

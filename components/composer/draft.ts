@@ -1,5 +1,4 @@
 import { create } from "zustand";
-import { currentSession } from "@/components/session/store";
 import { showChat } from "@/components/shell/layout";
 import { useSessionId } from "@/components/shell/route";
 import { uniqueAttachments } from "@/lib/attachments";
@@ -13,8 +12,8 @@ export interface DraftContent {
 }
 
 export interface Draft extends DraftContent {
-  /** While a turn's message is being edited: that turn, the session's last, and the draft that made way. */
-  retry: { turnId: string; lastTurnId: string; setAside: DraftContent } | null;
+  /** While a turn's message is being edited: that turn, and the draft that made way for it. */
+  retry: { turnId: string; setAside: DraftContent } | null;
   /** While walking the input history. Position 0 is the unsent text, and `texts` keeps what was left at each. */
   recall: { position: number; texts: Record<number, string> } | null;
 }
@@ -102,13 +101,12 @@ export function setDraftText(text: string): void {
 /** Puts a turn's message back in the composer. Sending it replaces that turn. */
 export function beginRetry(turn: Turn): void {
   const messages = turn.messages.filter(({ visibility }) => visibility === "visible");
-  const lastTurnId = (currentSession()?.turns.at(-1) ?? turn).id;
   updateDraft(draftKey(), ({ text, attachments, retry, recall }) => ({
     text: messages.map((message) => message.text).join("\n\n"),
     attachments: uniqueAttachments(messages.flatMap((message) => message.attachments)),
     retry: {
       turnId: turn.id,
-      lastTurnId,
+
       setAside: retry?.setAside ?? { text: recall?.texts[0] ?? text, attachments },
     },
     recall: null,

@@ -8,7 +8,7 @@ import { uploadFiles } from "./uploads";
 export function useFileDrop(composer: RefObject<HTMLElement | null>, draftKey: string): boolean {
   const [over, setOver] = useState(false);
   useEffect(() => {
-    const pane = composer.current?.parentElement?.closest("section") ?? composer.current;
+    const pane = composer.current?.closest("section") ?? composer.current;
     if (!pane) return;
     const onDrag = (event: DragEvent): void => {
       if (!event.dataTransfer?.types.includes("Files")) return;

@@ -43,19 +43,14 @@ export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeh
     useFocusWanted.setState(false, true);
     const wasFocused = document.activeElement === box.current;
     box.current?.focus();
-    if (!wasFocused) moveCaret(Number.MAX_SAFE_INTEGER);
+    if (!wasFocused) moveCaret(box.current);
   }, [focusWanted]);
-
-  function moveCaret(position: number): void {
-    const caret = Math.min(position, box.current?.value.length ?? 0);
-    box.current?.setSelectionRange(caret, caret);
-  }
 
   function insert(inserted: string): void {
     if (!trigger) return;
     const rest = text.slice(trigger.end).replace(/^ /, "");
     flushSync(() => updateDraft(draftKey, { text: text.slice(0, trigger.start) + inserted + rest }));
-    moveCaret(trigger.start + inserted.length);
+    moveCaret(box.current, trigger.start + inserted.length);
   }
 
   function onChange({ currentTarget: { value, selectionStart }, nativeEvent }: ChangeEvent<HTMLTextAreaElement>): void {
@@ -65,23 +60,23 @@ export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeh
     if (value) warmSession(draftConfig());
   }
 
-  /** Picks the highlighted suggestion, or else does `otherwise`. Typing can be ahead of the list. */
-  async function pickOr(otherwise: () => unknown): Promise<void> {
+  /** Picks the highlighted suggestion. Typing can be ahead of the list, which must then catch up first. */
+  async function complete(orSend: boolean): Promise<void> {
     const option = catchUp ? (await catchUp().catch(() => []))[0] : options[highlight.index];
     if (getDraft(draftKey).text !== text) return;
     setTyped(null);
-    if (option && option.key !== completeKey) option.pick();
-    else otherwise();
+    if (orSend && (!option || option.key === completeKey)) await sendDraft();
+    else option?.pick();
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
     if (isComposing(event) || event.shiftKey || event.altKey || highlight.onKeyDown(event)) return;
     if (event.key === "Enter") {
       event.preventDefault();
-      void pickOr(sendDraft);
+      void complete(true);
     } else if (event.key === "Tab" && options.length > 0) {
       event.preventDefault();
-      void pickOr(() => options[highlight.index]?.pick());
+      void complete(false);
     } else if (event.key === "Escape") {
       if (options.length === 0) cancelRetry(draftKey);
       setTyped(null);
@@ -90,7 +85,7 @@ export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeh
       if (!isOnEdgeLine(event.currentTarget, mirror.current, up)) return;
       if (!flushSync(() => recallInput(draftKey, up ? 1 : -1))) return;
       event.preventDefault();
-      moveCaret(Number.MAX_SAFE_INTEGER);
+      moveCaret(box.current);
     }
   }
 
@@ -138,6 +133,10 @@ export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeh
       </div>
     </>
   );
+}
+
+function moveCaret(box: HTMLTextAreaElement | null, position = box?.value.length ?? 0): void {
+  box?.setSelectionRange(position, position);
 }
 
 /** Pasted text such as `npm i @types/node` opens no list, so Enter sends it as it is. */

@@ -25,7 +25,7 @@ export function Meter(): ReactNode {
         title={label}
         className="flex h-7 pointer-coarse:h-9 shrink-0 items-center gap-1.5 rounded-md px-1.5 text-muted text-xs tabular-nums hover:bg-hover"
       >
-        {cost && <span className={clsx(share !== null && "@max-[24rem]:hidden")}>{cost}</span>}
+        {cost && <span className="mr-1">{cost}</span>}
         {share !== null && (
           <svg viewBox="0 0 16 16" fill="none" strokeWidth="2.5" className="-rotate-90 size-4" aria-hidden="true">
             <circle cx="8" cy="8" r="6" className="stroke-line-strong" />
@@ -39,6 +39,7 @@ export function Meter(): ReactNode {
             />
           </svg>
         )}
+        {share !== null && <span className="-ml-0.5">{Math.round(share * 100)}%</span>}
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content

@@ -32,18 +32,32 @@ function choose(change: Partial<SessionConfig>): void {
   requestAnimationFrame(focusComposer);
 }
 
-export function Pickers(): ReactNode {
+export function ModePicker(): ReactNode {
+  const { mode } = useDraftConfig();
+  const items = (): MenuItem[] => [
+    { heading: t("Mode") },
+    ...(Object.keys(MODES) as Mode[]).map((id) => ({
+      ...MODES[id],
+      checked: id === mode,
+      run: () => choose({ mode: id }),
+    })),
+  ];
+  return (
+    <Menu items={items}>
+      <Picker name={t("Mode")} value={MODES[mode].label} icon={MODES[mode].icon} warn={mode === "autonomous"} />
+    </Menu>
+  );
+}
+
+export function AgentPickers(): ReactNode {
   const config = useDraftConfig();
   const backends = useBackends()?.backends ?? [];
   const started = useSession((session) => (session?.head.turnCount ?? 0) > 0);
   const sessionModels = useSession((session) => session?.head.models);
-  // Between the first message and the server's answer there is nothing yet to configure.
-  const disabled = useOpenSession(({ id, session }) => id !== null && session === null);
 
   const backend = backends.find(({ id }) => id === config.backend);
   const models = sessionModels?.length ? sessionModels : (backend?.models ?? []);
   const modelName = models.find(({ id }) => id === config.model)?.name ?? config.model ?? t("Default model");
-  const mode = MODES[config.mode];
 
   const backendItems = (): MenuItem[] => [
     { heading: started ? t("Hand this conversation to") : t("Agent") },
@@ -67,31 +81,14 @@ export function Pickers(): ReactNode {
     "separator",
     { label: t("Manage models…"), icon: Settings2, run: () => openSettings("providers") },
   ];
-  const modeItems = (): MenuItem[] => [
-    { heading: t("Mode") },
-    ...(Object.keys(MODES) as Mode[]).map((id) => ({
-      ...MODES[id],
-      checked: id === config.mode,
-      run: () => choose({ mode: id }),
-    })),
-  ];
 
   return (
     <div className="flex min-w-0 flex-1 items-center">
-      <Menu items={modeItems}>
-        <Picker
-          name={t("Mode")}
-          value={mode.label}
-          icon={mode.icon}
-          disabled={disabled}
-          warn={config.mode === "autonomous"}
-        />
-      </Menu>
       <Menu items={backendItems}>
-        <Picker name={t("Agent")} value={backend?.name ?? config.backend} disabled={disabled} />
+        <Picker name={t("Agent")} value={backend?.name ?? config.backend} />
       </Menu>
       <Menu items={modelItems}>
-        <Picker name={t("Model")} value={modelName} disabled={disabled} />
+        <Picker name={t("Model")} value={modelName} />
       </Menu>
     </div>
   );
@@ -100,12 +97,13 @@ export function Pickers(): ReactNode {
 interface PickerProps extends ComponentProps<"button"> {
   name: string;
   value: string;
-  /** Stands for the value where the composer is narrow. */
   icon?: LucideIcon;
   warn?: boolean;
 }
 
 function Picker({ name, value, icon: Icon, warn, ...props }: PickerProps): ReactNode {
+  // Between the first message and the server's answer there is nothing yet to configure.
+  const disabled = useOpenSession(({ id, session }) => id !== null && session === null);
   return (
     <button
       type="button"
@@ -114,12 +112,12 @@ function Picker({ name, value, icon: Icon, warn, ...props }: PickerProps): React
       className={clsx(
         "flex h-7 pointer-coarse:h-9 min-w-0 items-center gap-1 rounded-md px-1.5 text-xs hover:bg-hover data-[state=open]:bg-hover",
         warn ? "text-warning" : "text-muted hover:text-fg",
-        Icon && "shrink-0",
       )}
       {...props}
+      disabled={disabled}
     >
       {Icon && <Icon className="size-3.5 shrink-0" aria-hidden />}
-      <span className={clsx("truncate", Icon && "@max-[24rem]:hidden")}>{value}</span>
+      <span className="truncate">{value}</span>
       <ChevronDown className="size-3 shrink-0 opacity-70" aria-hidden />
     </button>
   );

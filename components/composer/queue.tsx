@@ -38,7 +38,7 @@ export function Queue(): ReactNode {
           <span className="mr-1.5 font-medium text-fg">
             {paused ? t("Queue paused") : t("{count} queued", { count })}
           </span>{" "}
-          {paused ? t("Nothing is sent until you resume") : t("Sent when this turn ends")}
+          {!paused && t("Sent when this turn ends")}
         </p>
         {sessionId && paused && (
           <Button

@@ -1,9 +1,11 @@
 import { create } from "zustand";
+import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { confirmUndo } from "@/components/review/actions";
 import { currentSession, openSessionId, sendMessage } from "@/components/session/store";
 import { reportError } from "@/components/ui/toast";
 import { MAX_MESSAGE_CHARS } from "@/lib/session/limits";
+import { asideText } from "@/lib/session/message";
 import { draftConfig } from "./config";
 import { type Draft, draftKey, EMPTY_DRAFT, getDraft, joinContent, saveDrafts, updateDraft } from "./draft";
 import { rememberInput } from "./history";
@@ -29,20 +31,24 @@ export async function sendDraft(): Promise<void> {
   }
 }
 
+export function stopTurn(): void {
+  const sessionId = openSessionId();
+  if (sessionId) api.sessions.stop.mutate({ sessionId }).catch(reportError);
+}
+
 function isSendable({ text, attachments }: Draft): boolean {
   if (text.length > MAX_MESSAGE_CHARS) {
     const count = MAX_MESSAGE_CHARS.toLocaleString("en");
     throw new Error(t("A message holds at most {count} characters. Attach the text as a file.", { count }));
   }
-  // `/btw` alone is a message that has not been written yet.
-  return attachments.length > 0 || !["", "/btw"].includes(text.trim());
+  return attachments.length > 0 || (asideText(text) ?? text).trim() !== "";
 }
 
 /** A retry that was begun before the latest turn would take back more than the person saw. */
 function turnToReplace(key: string): string | undefined {
   const { retry } = getDraft(key);
   const session = currentSession();
-  if (!retry || !session || session.turns.at(-1)?.id === retry.lastTurnId) return retry?.turnId;
+  if (!retry || !session || session.turns.at(-1)?.id === retry.turnId) return retry?.turnId;
   updateDraft(key, (draft) => ({ ...joinContent(draft, retry.setAside), retry: null }));
   throw new Error(t("The conversation has changed since you chose to retry. Send again to add this as a new message."));
 }

@@ -6,6 +6,7 @@ import { t } from "@/components/i18n";
 import type { Command } from "@/components/shell/command";
 import { allCommands, runCommand } from "@/components/shell/commands";
 import { Kbd } from "@/components/ui/kbd";
+import { nameOf } from "@/lib/files";
 import { parseFileQuery } from "@/lib/search/file-query";
 import type { PathMatch } from "@/server/runner/types";
 import { Matched, type Option, PathLabel } from "./option-list";
@@ -79,14 +80,13 @@ export function useResults(text: string): Results {
 /** An exact name or path comes first, then recent files with the text in their names, then the server's order. */
 function rankFiles(query: string, found: PathMatch[], recent: string[], activeFile: string | null): PathMatch[] {
   const matches = new Map(found.map((match) => [match.path, match]));
-  const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1).toLowerCase();
   const wanted = query.toLowerCase();
   // With nothing typed the open file goes last, so that Enter returns to the one before it.
   const named = recent
-    .filter((path) => nameOf(path).includes(wanted))
+    .filter((path) => nameOf(path).toLowerCase().includes(wanted))
     .sort((a, b) => (query ? 0 : Number(a === activeFile) - Number(b === activeFile)));
   const paths = [...new Set([...named, ...matches.keys()])];
-  const exactness = (path: string): number => (path === query ? 2 : Number(nameOf(path) === wanted));
+  const exactness = (path: string): number => (path === query ? 2 : Number(nameOf(path).toLowerCase() === wanted));
   return paths
     .sort((a, b) => exactness(b) - exactness(a))
     .map((path) => matches.get(path) ?? { path, kind: "file", indexes: [] });

@@ -110,7 +110,7 @@ export function ResultTree({ ref }: { ref: Ref<HTMLDivElement> }): ReactNode {
               aria-level={match ? 2 : 1}
               aria-expanded={match ? undefined : expanded}
               aria-selected={index === active}
-              title={match ? `${match.line}: ${(match.before + match.text + match.after).trim()}` : file.path}
+              title={match ? describeLine(match) : file.path}
               onClick={({ detail }) => {
                 setWanted(index);
                 activate(row, detail > 1);
@@ -153,6 +153,12 @@ export function ResultTree({ ref }: { ref: Ref<HTMLDivElement> }): ReactNode {
       </Virtualizer>
     </div>
   );
+}
+
+/** More of the line than a row has room for, and under it what the line will become. */
+function describeLine({ line, before, text, after, replacement }: Match): string {
+  const versions = replacement === undefined ? [text] : [text, replacement];
+  return versions.map((version) => `${line}: ${(before + version + after).trim()}`).join("\n");
 }
 
 function FileLine({ file, expanded }: { file: FileMatches; expanded: boolean }): ReactNode {

@@ -1,3 +1,4 @@
+import { parseDocument, stringify } from "yaml";
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
 import type { GuidanceFields } from "@/lib/guidance";
@@ -20,9 +21,9 @@ export interface GuidanceFile {
 }
 
 /** Takes text with LF endings and no BOM. */
-export async function parseGuidanceFile(text: string): Promise<GuidanceFile> {
+export function parseGuidanceFile(text: string): GuidanceFile {
   const match = FRONT_MATTER.exec(text);
-  const header = match?.[1] ? await parseHeader(match[1]) : {};
+  const header = match?.[1] ? parseHeader(match[1]) : {};
   const fields = {
     description: header.description ?? "",
     groupIds: header.groups?.filter(Boolean) ?? [],
@@ -32,8 +33,7 @@ export async function parseGuidanceFile(text: string): Promise<GuidanceFile> {
   return { fields, header };
 }
 
-async function parseHeader(source: string): Promise<z.infer<typeof headerSchema>> {
-  const { parseDocument } = await import("yaml");
+function parseHeader(source: string): z.infer<typeof headerSchema> {
   let document = parseDocument(source);
   if (document.errors.length > 0) {
     const quoted = source.replace(BARE_DESCRIPTION, (_, value: string) => `description: ${JSON.stringify(value)}`);
@@ -50,8 +50,7 @@ function invalid(reason: string | undefined): AppError {
   return new AppError("bad_request", `Its front matter is not valid: ${reason}.`);
 }
 
-export async function formatGuidanceFile({ fields, header }: GuidanceFile): Promise<string> {
-  const { stringify } = await import("yaml");
+export function formatGuidanceFile({ fields, header }: GuidanceFile): string {
   const merged = {
     ...header,
     description: fields.description || undefined,

@@ -6,7 +6,7 @@ import { type GuidanceEntry, type GuidanceKind, MAX_GUIDANCE_BYTES } from "@/lib
 import { decodeText } from "@/server/documents/codec";
 import type { Files } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
-import { formatGuidanceFile, type GuidanceFile, parseGuidanceFile } from "./front-matter";
+import type { GuidanceFile } from "./front-matter";
 import type { Guidance } from "./types";
 
 const WORKSPACE_FOLDERS: [GuidanceKind, string][] = [
@@ -71,7 +71,8 @@ export function createGuidance({ config, workspaces }: Deps<"config" | "workspac
       }
       // A file that cannot be read has no keys to keep, and saving over it is how it is mended.
       const kept = (await load(serverShelf, path).catch(() => null))?.header;
-      const text = await formatGuidanceFile({ fields, header: kind === "skill" ? { name: id, ...kept } : { ...kept } });
+      const { formatGuidanceFile } = await import("./front-matter");
+      const text = formatGuidanceFile({ fields, header: kind === "skill" ? { name: id, ...kept } : { ...kept } });
       if (Buffer.byteLength(text) > MAX_GUIDANCE_BYTES) throw tooLarge();
       const temporary = `${path}.${nanoid()}.tmp`;
       await mkdir(dirname(path), { recursive: true });
@@ -126,6 +127,7 @@ async function load(shelf: Shelf, path: string): Promise<GuidanceFile | null> {
   if (size > MAX_GUIDANCE_BYTES) throw tooLarge();
   const decoded = await decodeText(await shelf.read(path));
   if (!decoded) throw new AppError("bad_request", "It is not a text file.");
+  const { parseGuidanceFile } = await import("./front-matter");
   return parseGuidanceFile(decoded.text);
 }
 

@@ -61,7 +61,7 @@ test("saving keeps other tools' keys, and refuses what cannot be used", async ()
   await api.guidance.save.mutate(skill);
   writeFileSync(path, "---\nlicense: MIT\ndescription: Old\n---\nOld");
   await api.guidance.save.mutate(skill);
-  expect(readFileSync(path, "utf8")).toBe("---\nname: pdf\nlicense: MIT\ndescription: Forms\n---\n\nSteps\n");
+  expect(readFileSync(path, "utf8")).toBe("---\nname: pdf\ndescription: Forms\nlicense: MIT\n---\n\nSteps\n");
   writeFileSync(path, "---\ngroups: [a\n---\nOld");
   await api.guidance.save.mutate(skill);
   expect(readFileSync(path, "utf8")).toContain("Steps");

@@ -1,8 +1,8 @@
-import { createReadStream } from "node:fs";
-import { Readable } from "node:stream";
+import { openAsBlob } from "node:fs";
 import { MAX_UPLOAD_BYTES } from "@/lib/attachments";
 import { AppError } from "@/lib/errors";
 import { authorize } from "@/server/auth/authorize";
+import { headersFor } from "@/server/files/raw";
 import { uploadTooLarge } from "@/server/uploads";
 import { createRoutes } from "../http";
 
@@ -23,11 +23,8 @@ export const uploadRoutes = createRoutes()
     if (!upload) throw new AppError("not_found", "This upload is no longer stored.");
     authorize(c.var.actor, "view", upload.workspaceId);
     const picture = c.req.query("picture") === undefined ? null : upload.pictureFile;
-    return c.body(Readable.toWeb(createReadStream(picture ?? upload.file)) as ReadableStream, 200, {
-      "Content-Type": picture ? upload.mime : "application/octet-stream",
-      "Content-Disposition": `${picture ? "inline" : "attachment"}; filename*=UTF-8''${encodeURIComponent(upload.name)}`,
-      "Content-Security-Policy": "sandbox; default-src 'none'",
-      "X-Content-Type-Options": "nosniff",
-      "Cache-Control": "private, max-age=86400",
-    });
+    const headers = headersFor(upload.name, picture ? upload.mime : "application/octet-stream", !picture);
+    // An upload never changes.
+    headers.set("Cache-Control", "private, max-age=86400");
+    return new Response(await openAsBlob(picture ?? upload.file), { headers });
   });
