@@ -9,7 +9,7 @@ export type LinkTarget = { kind: "web"; url: string } | ({ kind: "file" } & File
 const POSITION = /(?::(\d+)(?::(\d+)|[-–]\d+)?|#L(\d+)(?:C(\d+))?(?:-L?\d+(?:C\d+)?)?)$/;
 const PATH = /^[\p{L}\p{N}_./@+~()[\]$-]+$/u;
 const EXTENSION = /\.([a-z][a-z\d]{0,9})$/i;
-const MAX_PATH_CHARS = 1024;
+const MAX_PATH_CHARS = 500;
 
 /** Without a folder or a line, only these tell `main.rs` from `console.log`. */
 const KNOWN_EXTENSIONS = new Set(

@@ -2,8 +2,8 @@ import { ImageOff } from "lucide-react";
 import { createContext, type ReactNode, use, useState } from "react";
 import { boot, workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
-import { appUrl } from "@/components/api/urls";
 import { openFile } from "@/components/editor/open";
+import { rawUrl } from "@/components/files/raw-url";
 import { t } from "@/components/i18n";
 import { reportError, toast } from "@/components/ui/toast";
 import { type FileReference, linkTarget, workspacePath } from "@/lib/markdown/links";
@@ -71,8 +71,4 @@ export function Picture({ src, alt, inLink }: { src: string; alt: string; inLink
     </>
   );
   return inLink ? label : <Link href={src}>{label}</Link>;
-}
-
-function rawUrl(path: string, query: Record<string, string> = {}): string {
-  return appUrl(`/api/workspaces/${workspaceId}/raw`, { path, ...query });
 }
