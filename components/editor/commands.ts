@@ -19,8 +19,12 @@ const canPreview = (): boolean =>
 const lastClosed = (): string | undefined => useTabs.getState().closed.find((path) => !tabPaths().has(path));
 
 function cycleTabs(step: number): void {
-  const { id, tabs } = activeGroup();
-  const next = tabs.at((tabs.findIndex((tab) => tab === activeTab()) + step) % tabs.length);
+  const {
+    id,
+    tabs,
+    order: [tab],
+  } = activeGroup();
+  const next = tab && tabs.at((tabs.indexOf(tab) + step) % tabs.length);
   if (next) focusTab(next, id);
 }
 

@@ -1,7 +1,7 @@
 import { useSubscription } from "@trpc/tanstack-react-query";
 import { workspaceId } from "@/components/api/boot";
 import { trpc } from "@/components/api/client";
-import { rawUrl } from "@/components/files/actions";
+import { rawUrl } from "@/components/files/raw-url";
 import { language } from "@/components/i18n";
 import type { FileStat } from "@/server/runner/types";
 
@@ -12,7 +12,7 @@ export function useFileStat(path: string): FileStat | null | undefined {
 }
 
 export function download(path: string): void {
-  Object.assign(document.createElement("a"), { href: rawUrl(path, "download"), download: "" }).click();
+  Object.assign(document.createElement("a"), { href: rawUrl(path, { download: "" }), download: "" }).click();
 }
 
 export function formatSize(bytes: number): string {

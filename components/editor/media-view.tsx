@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { Download, FileText, FileX, ImageOff, ZoomIn } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { rawUrl } from "@/components/files/actions";
+import { rawUrl } from "@/components/files/raw-url";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
 import { EmptyState, Loading } from "@/components/ui/states";
@@ -18,7 +18,7 @@ export function MediaView({ path, kind }: { path: string; kind: "image" | "pdf" 
   const stat = useFileStat(path);
   if (stat === undefined) return <Loading />;
   if (stat === null) return <MissingFile path={path} />;
-  const src = `${rawUrl(path)}&version=${stat.modifiedAt}-${stat.size}`;
+  const src = rawUrl(path, { version: `${stat.modifiedAt}-${stat.size}` });
   if (kind === "image") return <ImageView src={src} path={path} size={stat.size} />;
   if (navigator.pdfViewerEnabled) return <iframe key={src} src={src} title={nameOf(path)} className="size-full" />;
   return (
