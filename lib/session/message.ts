@@ -1,5 +1,3 @@
-import type { Attachment } from "./inputs";
-
 const ASIDE = /^\s*\/btw(\s+|$)/;
 
 /** The text after `/btw`, or null if the message is not an aside. */
@@ -13,9 +11,4 @@ export function isSlashCommand(text: string, commands: { name: string }[]): bool
   return (
     name !== undefined && name !== "btw" && (commands.length === 0 || commands.some((command) => command.name === name))
   );
-}
-
-export function attachmentName(attachment: Attachment): string {
-  if (attachment.kind === "upload") return attachment.name;
-  return attachment.kind === "snippet" ? attachment.label : attachment.path;
 }

@@ -1,4 +1,4 @@
-import { initTRPC, type TRPC_ERROR_CODE_KEY, TRPCError } from "@trpc/server";
+import { initTRPC, type TRPC_ERROR_CODE_KEY } from "@trpc/server";
 import { z } from "zod";
 import { AppError, type ErrorCode } from "@/lib/errors";
 import { type Actor, authorize, type Right } from "@/server/auth/authorize";
@@ -28,24 +28,18 @@ export function describeIssues(error: z.ZodError): string {
 
 const t = initTRPC.context<Context>().create({
   isDev: false,
-  errorFormatter: ({ shape, error }) =>
-    error.cause instanceof z.ZodError ? { ...shape, message: describeIssues(error.cause) } : shape,
-});
-
-const base = t.procedure.use(async ({ next }) => {
-  const result = await next();
-  if (!result.ok && result.error.cause instanceof AppError) {
-    const { cause } = result.error;
-    throw new TRPCError({ code: CODES[cause.code], message: cause.message, cause });
-  }
-  return result;
+  // Here, and not in a middleware, since that never sees what a running subscription throws.
+  errorFormatter({ shape, error: { cause } }) {
+    if (cause instanceof z.ZodError) return { ...shape, message: describeIssues(cause) };
+    return cause instanceof AppError ? { ...shape, data: { ...shape.data, code: CODES[cause.code] } } : shape;
+  },
 });
 
 export const router = t.router;
 
 /** A call about the server as a whole. */
 export function procedure(right: Right) {
-  return base.use(({ ctx, next }) => {
+  return t.procedure.use(({ ctx, next }) => {
     authorize(ctx.actor, right);
     return next();
   });
@@ -53,7 +47,7 @@ export function procedure(right: Right) {
 
 /** A call with a `workspaceId`. Adds `workspace` and `runner` to the context. */
 export function workspaceProcedure(right: Right) {
-  return base.input(z.object({ workspaceId: z.string() })).use(({ ctx, input, next }) => {
+  return t.procedure.input(z.object({ workspaceId: z.string() })).use(({ ctx, input, next }) => {
     authorize(ctx.actor, right, input.workspaceId);
     const { workspaces } = ctx.services;
     return next({
@@ -64,7 +58,7 @@ export function workspaceProcedure(right: Right) {
 
 /** A call with a `sessionId`. Adds `session` to the context. */
 export function sessionProcedure(right: Right) {
-  return base.input(z.object({ sessionId: z.string() })).use(async ({ ctx, input, next }) => {
+  return t.procedure.input(z.object({ sessionId: z.string() })).use(async ({ ctx, input, next }) => {
     const session = await ctx.services.sessions.open(input.sessionId);
     authorize(ctx.actor, right, session.head.workspaceId);
     return next({ ctx: { session } });

@@ -50,7 +50,8 @@ export function upgradeListener(
       router: appRouter,
       createContext: () => context,
       onError({ error, path }) {
-        if (error.code === "INTERNAL_SERVER_ERROR") log.error({ err: error.cause ?? error, path }, "A call failed");
+        if (error.code === "INTERNAL_SERVER_ERROR" && !(error.cause instanceof AppError))
+          log.error({ err: error.cause ?? error, path }, "A call failed");
       },
     })(socket, request);
   }

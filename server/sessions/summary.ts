@@ -1,5 +1,5 @@
+import { attachmentLabel } from "@/lib/attachments";
 import type { SessionConfig } from "@/lib/session/inputs";
-import { attachmentName } from "@/lib/session/message";
 import { isOpenRequest } from "@/lib/session/reducer";
 import type { SessionHead, SessionState, SessionSummary, Turn, UserMessage } from "@/lib/session/types";
 
@@ -63,5 +63,5 @@ export function asTitle(text: string): string {
 /** A title to go by until the agent writes one. */
 export function titleFrom({ visibility, text, attachments: [first] }: UserMessage): string {
   if (visibility !== "visible") return "";
-  return asTitle(text.trim() || !first ? text : attachmentName(first));
+  return asTitle(text.trim() || !first ? text : attachmentLabel(first));
 }

@@ -1,4 +1,4 @@
-import { attachmentName } from "@/lib/session/message";
+import { attachmentLabel } from "@/lib/attachments";
 import type { Part, Turn, UserMessage } from "@/lib/session/types";
 
 /** About 50,000 tokens, which leaves room in any agent's window. */
@@ -58,7 +58,7 @@ function messageText({ text, attachments }: UserMessage): string {
   return [
     text,
     ...attachments.map((attachment) => {
-      const line = `[Attached: ${attachmentName(attachment)}]`;
+      const line = `[Attached: ${attachmentLabel(attachment)}]`;
       return attachment.kind === "snippet" ? `${line}\n${fenced(attachment.text)}` : line;
     }),
   ].join("\n\n");
