@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import { createEmitter } from "@/lib/emitter";
 import type { Deps } from "@/server/services";
 import { LIMITS, type Limits } from "./limits";
 import { Records } from "./records";
@@ -22,7 +23,7 @@ export function createCheckpoints(
 ): Checkpoints {
   const records = new Records(db);
   const vaults = new Map<string, Vault>();
-  const listeners = new Set<(workspaceId: string) => void>();
+  const { on: onChange, emit: changed } = createEmitter<string>();
   const turns = new Turns(vaultOf, records, limits);
 
   function vaultOf(workspaceId: string): Vault {
@@ -42,10 +43,6 @@ export function createCheckpoints(
     });
     vaults.set(workspaceId, vault);
     return vault;
-  }
-
-  function changed(workspaceId: string): void {
-    for (const listener of listeners) listener(workspaceId);
   }
 
   /** To the turns that are running, an undo or a revert is a person's write. */
@@ -95,10 +92,7 @@ export function createCheckpoints(
     noteOutsideChange(workspaceId, paths) {
       for (const turn of turns.runningIn(workspaceId)) turn.noteOutsideChange(paths);
     },
-    onChange(listener) {
-      listeners.add(listener);
-      return () => listeners.delete(listener);
-    },
+    onChange,
     tidy: (workspaceId) => vaultOf(workspaceId).tidy(),
   };
 }

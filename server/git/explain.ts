@@ -67,7 +67,8 @@ const KNOWN_FAILURES: [RegExp, ErrorCode, string][] = [
 /** Turns the output of a failed git command into an error that names the cause and the next step. */
 export function explainFailure(output: string): AppError {
   if (/would be overwritten by/.test(output)) {
-    const paths = [...output.matchAll(/^(?:\t| {2})(.+)$/gm)].map(([, path = ""]) => path);
+    const listed = output.slice(output.indexOf("would be overwritten by"));
+    const paths = [...listed.matchAll(/^(?:\t| {2})(.+)$/gm)].map(([, path = ""]) => path);
     return new AppError("conflict", `That would overwrite your changes to ${listPaths(paths)}. Commit them first.`);
   }
   const known = KNOWN_FAILURES.find(([pattern]) => pattern.test(output));

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { z } from "zod";
 import type { Right } from "@/server/auth/authorize";
 import { MAX_LISTED_FILES } from "@/server/checkpoints/review";
@@ -19,21 +20,25 @@ function scoped(right: Right) {
 }
 
 export const reviewRouter = router({
-  /** Yields whenever what `list` and `diff` return may have changed. */
-  changes: workspaceProcedure("view").subscription(({ ctx, signal }) => {
-    const { checkpoints, documents } = ctx.services;
-    const onChange = (notify: () => void): (() => void) => {
-      const notifyIfHere = (workspaceId: string): void => void (workspaceId === ctx.workspace.id && notify());
-      const stops = [
-        checkpoints.onChange(notifyIfHere),
-        documents.onPersonWrite((write) => notifyIfHere(write.workspaceId)),
-      ];
-      return () => {
-        for (const stop of stops) stop();
+  /** Yields whenever a list of changes may be out of date, or with `path`, that file's diff. */
+  changes: workspaceProcedure("view")
+    .input(z.object({ path: z.string().optional() }))
+    .subscription(({ ctx: { services, workspace, runner }, input: { path }, signal }) => {
+      const onChange = (notify: () => void): (() => void) => {
+        const notifyIfHere = (workspaceId: string): void => void (workspaceId === workspace.id && notify());
+        const { dir, base } = posix.parse(path ?? "");
+        const stops = [
+          services.checkpoints.onChange(notifyIfHere),
+          path
+            ? runner.watch(dir, (names) => (names?.includes(base) ?? true) && notify())
+            : services.documents.onPersonWrite((write) => notifyIfHere(write.workspaceId)),
+        ];
+        return () => {
+          for (const stop of stops) stop();
+        };
       };
-    };
-    return latest(() => null, onChange, signal);
-  }),
+      return latest(() => null, onChange, signal);
+    }),
 
   list: scoped("view").query(({ ctx }) => ctx.review.list(ctx.scope)),
 

@@ -1,0 +1,96 @@
+import clsx from "clsx";
+import { Check, FileText, Minus, Plus, Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { VList } from "virtua";
+import { openFile } from "@/components/editor/open";
+import { t } from "@/components/i18n";
+import { IconButton } from "@/components/ui/button";
+import type { GitChange, GitMark, RepositoryStatus } from "@/lib/git/types";
+import type { DiffArea } from "@/server/git/contents";
+import { discard, stage, unstage } from "./actions";
+import { ChangeRow, GroupHeader } from "./change-row";
+import { openGitDiff, useShownChange } from "./git-diff";
+
+const MARKS: Record<GitMark, { letter: string; color: string; label: string }> = {
+  modified: { letter: "M", color: "text-warning", label: t("Modified") },
+  added: { letter: "A", color: "text-success", label: t("Added") },
+  untracked: { letter: "U", color: "text-success", label: t("Untracked") },
+  deleted: { letter: "D", color: "text-danger", label: t("Deleted") },
+  renamed: { letter: "R", color: "text-accent", label: t("Renamed") },
+  conflict: { letter: "!", color: "text-danger", label: t("Conflict") },
+};
+
+const AREAS: [DiffArea, string][] = [
+  ["conflicts", t("Conflicts")],
+  ["staged", t("Staged changes")],
+  ["unstaged", t("Changes")],
+];
+
+type Row = { area: DiffArea; title: string } | { area: DiffArea; change: GitChange };
+
+export function ChangeList({ status }: { status: RepositoryStatus }): ReactNode {
+  const rows = AREAS.flatMap(([area, title]): Row[] =>
+    status[area].length === 0 ? [] : [{ area, title }, ...status[area].map((change) => ({ area, change }))],
+  );
+  return (
+    <VList data={rows} className="min-h-0 flex-1">
+      {(row) =>
+        "change" in row ? (
+          <Change key={`${row.area}/${row.change.path}`} {...row} />
+        ) : (
+          <GroupHeader key={row.area} title={row.title} count={status[row.area].length}>
+            {row.area === "staged" && (
+              <IconButton size="sm" icon={Minus} label={t("Unstage all")} onClick={() => unstage(null)} />
+            )}
+            {row.area === "unstaged" && (
+              <>
+                <IconButton size="sm" icon={Undo2} label={t("Discard all")} onClick={() => discard(status.unstaged)} />
+                <IconButton size="sm" icon={Plus} label={t("Stage all")} onClick={() => stage(null)} />
+              </>
+            )}
+          </GroupHeader>
+        )
+      }
+    </VList>
+  );
+}
+
+function Change({ area, change }: { area: DiffArea; change: GitChange }): ReactNode {
+  const { path, mark } = change;
+  const selected = useShownChange((shown) => shown?.area === area && shown.path === path);
+  const { letter, color, label } = MARKS[mark];
+  const actions = (
+    <>
+      {mark !== "deleted" && !path.endsWith("/") && (
+        <IconButton size="sm" icon={FileText} label={t("Open file")} onClick={() => openFile(path)} />
+      )}
+      {area === "conflicts" && (
+        <IconButton size="sm" icon={Check} label={t("Mark as resolved")} onClick={() => stage([path])} />
+      )}
+      {area === "staged" && <IconButton size="sm" icon={Minus} label={t("Unstage")} onClick={() => unstage([path])} />}
+      {area === "unstaged" && (
+        <>
+          <IconButton size="sm" icon={Undo2} label={t("Discard")} onClick={() => discard([change])} />
+          <IconButton size="sm" icon={Plus} label={t("Stage")} onClick={() => stage([path])} />
+        </>
+      )}
+    </>
+  );
+  return (
+    <ChangeRow
+      path={path}
+      selected={selected}
+      actions={actions}
+      onOpen={() => (area === "conflicts" ? openFile(path) : openGitDiff({ area, path }))}
+    >
+      <span
+        role="img"
+        aria-label={label}
+        title={label}
+        className={clsx("w-3 shrink-0 text-center font-semibold text-xs", color)}
+      >
+        {letter}
+      </span>
+    </ChangeRow>
+  );
+}

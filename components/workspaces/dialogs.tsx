@@ -1,0 +1,36 @@
+import { boot, workspaceId } from "@/components/api/boot";
+import { api } from "@/components/api/client";
+import { appUrl } from "@/components/api/urls";
+import { t } from "@/components/i18n";
+import { confirm, showDialog } from "@/components/ui/dialog";
+import { switchWorkspace } from "./actions";
+import { CloneDialog } from "./clone-dialog";
+import { FolderDialog } from "./folder-dialog";
+
+export function askForFolder(): Promise<void> {
+  return showDialog<void>((close) => <FolderDialog close={() => close()} />);
+}
+
+export function askForClone(): Promise<void> {
+  return showDialog<void>((close) => <CloneDialog close={() => close()} />);
+}
+
+export async function askToClose(): Promise<void> {
+  const title = t("Close {name}?", { name: boot.workspace.name });
+  const description = t("Its terminals end. Its files and sessions stay, and opening {root} brings it back.", {
+    root: boot.workspace.root,
+  });
+  if (!(await confirm({ title, description, action: t("Close workspace") }))) return;
+  await api.workspaces.close.mutate({ workspaceId });
+  location.assign(appUrl("/"));
+}
+
+export async function askToRemoveWorktree(): Promise<void> {
+  const description = t(
+    "Its folder is deleted, ignored files included, and its sessions can no longer be opened. Commits that are not merged stay on its branch.",
+  );
+  if (!(await confirm({ title: t("Remove this worktree?"), description, action: t("Remove worktree"), danger: true })))
+    return;
+  await api.workspaces.removeWorktree.mutate({ workspaceId });
+  switchWorkspace(boot.workspace.parentId ?? "");
+}
