@@ -41,9 +41,7 @@ const KINDS: [LucideIcon, string, string][] = [
 ];
 
 const BY_EXTENSION = new Map(
-  KINDS.flatMap(([Icon, colour, extensions]) =>
-    extensions.split(" ").map((extension) => [extension, { Icon, colour }]),
-  ),
+  KINDS.flatMap(([Icon, color, extensions]) => extensions.split(" ").map((extension) => [extension, { Icon, color }])),
 );
 
 interface FileIconProps {
@@ -56,5 +54,5 @@ interface FileIconProps {
 export function FileIcon({ path, folder, open, className }: FileIconProps): ReactNode {
   const kind = folder ? null : BY_EXTENSION.get(nameOf(path).split(".").at(-1)?.toLowerCase() ?? "");
   const Icon = kind?.Icon ?? (folder ? (open ? FolderOpen : Folder) : File);
-  return <Icon className={clsx("size-3.5 shrink-0", kind?.colour ?? "text-muted", className)} aria-hidden />;
+  return <Icon className={clsx("size-3.5 shrink-0", kind?.color ?? "text-muted", className)} aria-hidden />;
 }

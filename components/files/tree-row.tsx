@@ -6,21 +6,13 @@ import type { GitMark } from "@/components/git/status";
 import { t } from "@/components/i18n";
 import { isWithin } from "@/lib/files";
 import { FileIcon } from "./file-icon";
+import { MARKS } from "./git-marks";
 import { NameBox } from "./name-box";
 import { DRAFT_PATH, type Row } from "./rows";
 import { useTree } from "./store";
 import { onRowDragStart } from "./tree-drag";
 
 const INDENT_PX = 12;
-
-const MARKS: Record<GitMark, { letter: string; colour: string; meaning: string }> = {
-  modified: { letter: "M", colour: "text-warning", meaning: t("Modified") },
-  added: { letter: "A", colour: "text-success", meaning: t("Added") },
-  untracked: { letter: "U", colour: "text-success", meaning: t("Untracked") },
-  deleted: { letter: "D", colour: "text-danger", meaning: t("Deleted") },
-  renamed: { letter: "R", colour: "text-accent", meaning: t("Renamed") },
-  conflict: { letter: "!", colour: "text-danger", meaning: t("Conflict") },
-};
 
 export function rowId(index: number): string {
   return `tree-row-${index}`;
@@ -58,7 +50,7 @@ export const TreeRow = memo(function TreeRow({ row, index, mark }: TreeRowProps)
       aria-setsize={row.siblings}
       aria-selected={selected}
       aria-expanded={folder ? row.open : undefined}
-      title={editing ? undefined : [path, row.symlink && t("Symbolic link"), git?.meaning].filter(Boolean).join(" · ")}
+      title={editing ? undefined : [path, row.symlink && t("Symbolic link"), git?.label].filter(Boolean).join(" · ")}
       draggable={!editing}
       onDragStart={(event) => editing || onRowDragStart(event, row)}
       style={{ paddingLeft: 4 + row.depth * INDENT_PX }}
@@ -68,7 +60,7 @@ export const TreeRow = memo(function TreeRow({ row, index, mark }: TreeRowProps)
         atCursor && "group-focus-visible:outline-1",
       )}
     >
-      <div className={clsx("flex items-start gap-1.5", git?.colour, cut && "italic opacity-75")}>
+      <div className={clsx("flex items-start gap-1.5", git?.color, cut && "italic opacity-75")}>
         <span className="flex h-6 pointer-coarse:h-8 items-center gap-0.5">
           <ChevronRight
             className={clsx("size-3.5 text-faint", row.open && "rotate-90", !folder && "invisible")}

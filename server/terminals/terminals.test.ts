@@ -84,7 +84,7 @@ test("viewers share one screen, and the last to ask sets its size", async () => 
 });
 
 test("with nobody watching, the server answers a program's queries", async () => {
-  const script = "stty -echo; printf '\\e[6n'; read -d R answer; echo ${answer#*[}; exit 3";
+  const script = "stty -echo; printf '\\e[6n'; read -d R answer; echo $answer | cut -c3-; exit 3";
   const { app, input, list } = await start({}, { name: "Ask", command: "bash", args: ["-c", script] });
   await expect.poll(list).toMatchObject([{ name: "Ask", exit: { code: 3 } }]);
   expect(await app.api.terminals.lastOutput.query(input)).toBe("1;1");

@@ -7,14 +7,14 @@ export function processContract(open: Open) {
   describe("processes", () => {
     test("exec returns output and status, and explains a command that cannot start", async () => {
       const { runner } = await open({ files: { "sub/x": "" } });
-      const script = 'cat; printf %s "$1 $A ${HOME-unset} ${PWD##*/}"; echo oops >&2; exit 3';
+      const script = 'cat; printf %s "$1 $A [$HOME] $(basename "$PWD")"; echo oops >&2; exit 3';
       const env = { A: "set", HOME: null };
       expect(
         await runner.exec({ command: "sh", args: ["-c", script, "sh", "$(no) *"], cwd: "sub", stdin: "界 ", env }),
       ).toEqual({
         code: 3,
         signal: null,
-        stdout: Buffer.from("界 $(no) * set unset sub"),
+        stdout: Buffer.from("界 $(no) * set [] sub"),
         stderr: "oops\n",
       });
       await expect(runner.exec({ command: "no-such-program", args: [] })).rejects.toThrow(
