@@ -3,7 +3,7 @@ import type { Failure } from "@/lib/session/types";
 import type { Provider } from "./types";
 
 const MAX_DETAIL_CHARS = 300;
-const SETTINGS = "Settings → Providers";
+const SETTINGS = "Settings → Models";
 
 /**
  * `busy` and `broken` may pass by themselves. `overflow` needs a shorter history, and `rejected` a different request.

@@ -89,12 +89,12 @@ export class Models {
     try {
       await this.store.setListed(provider, await testConnection(provider, Object.values(provider.kind.models ?? {})));
     } catch (error) {
-      throw notConfigured(messageOf(error), "Check it in Settings → Providers, or name a model in WHEELHOUSE_MODEL.");
+      throw notConfigured(messageOf(error), "Check it in Settings → Models, or name a model in WHEELHOUSE_MODEL.");
     }
     return `${provider.id}:${this.namesOf(provider)[0]}`;
   }
 }
 
-function notConfigured(message: string, advice = "Add a key or a model server in Settings → Providers."): AgentError {
+function notConfigured(message: string, advice = "Add a key or a model server in Settings → Models."): AgentError {
   return new AgentError({ kind: "not_configured", message, advice });
 }

@@ -1,4 +1,5 @@
 import { AppError } from "@/lib/errors";
+import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 import type { AgentSetup } from "../types";
 import { clipMiddle } from "./clip";
@@ -18,25 +19,30 @@ const MAX_INSTRUCTION_FILE_CHARS = 40_000;
 
 type Sources = Deps<"workspaces" | "documents" | "policy">;
 
+/** Sessions that start together share one look at their workspace. */
+const surveys = new WeakMap<Runner, Promise<Record<string, string>>>();
+
 /** Made once for an agent. Whatever changes while it runs goes into messages, where it leaves the cache intact. */
 export async function buildSystemPrompt(deps: Sources, workspaceId: string, setup: AgentSetup): Promise<string> {
   const custom = setup.systemPrompt;
   if (custom?.mode === "replace" && custom.text) return custom.text;
   const runner = deps.workspaces.runner(workspaceId);
+  const variables = surveys.get(runner) ?? survey(deps, workspaceId, runner).finally(() => surveys.delete(runner));
+  surveys.set(runner, variables);
+  return renderTemplate("main", { ...(await variables), custom_append: custom?.text ?? "" });
+}
+
+async function survey(deps: Sources, workspaceId: string, runner: Runner): Promise<Record<string, string>> {
   const [stacks, entries] = await Promise.all([deps.policy.stacks(workspaceId), runner.files.list("")]);
   const names = entries.map((entry) => entry.name);
-  return renderTemplate("main", {
-    session_meta: [
-      `Working folder: ${runner.root}`,
-      `Platform: ${process.platform}`,
-      `Date: ${new Date().toISOString().slice(0, 10)}`,
-    ].join("\n"),
+  const date = new Date().toISOString().slice(0, 10);
+  return {
+    session_meta: `Working folder: ${runner.root}\nPlatform: ${process.platform}\nDate: ${date}`,
     stack_section: stacks
       .map(({ name, evidence, conventions }) => `- ${name} (${evidence.join(", ")}). ${conventions}`)
       .join("\n"),
     instructions_section: await readInstructions(deps, workspaceId, names),
-    custom_append: custom?.text ?? "",
-  });
+  };
 }
 
 async function readInstructions({ documents }: Sources, workspaceId: string, topLevel: string[]): Promise<string> {

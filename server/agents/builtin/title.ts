@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import type { Model, Providers } from "@/server/providers/types";
 import type { AgentHost } from "../types";
 import { clipMiddle, oneLine } from "./clip";
@@ -6,9 +7,13 @@ import { Reply } from "./reply";
 import { renderTemplate } from "./templates";
 
 const MAX_SOURCE_CHARS = 2_000;
+const STALL_SECONDS = 60;
 const MAX_TITLE_CHARS = 60;
 /** Room for a model that reasons before it answers. */
 const MAX_OUTPUT_TOKENS = 1_000;
+
+/** Titles can wait, so a burst of new sessions leaves the server and the provider to the replies. */
+const queue = new PQueue({ concurrency: 2 });
 
 /** Asks the small model, and the large one if that fails. */
 export async function writeTitle(
@@ -30,7 +35,7 @@ export async function writeTitle(
         ],
         maxOutputTokens: MAX_OUTPUT_TOKENS,
       },
-      { params: {}, cacheKey: null, reasoning: false },
+      { params: { stream_timeout: STALL_SECONDS }, cacheKey: null, reasoning: false },
       signal,
     );
     await account(model, reply, host);
@@ -39,7 +44,7 @@ export async function writeTitle(
   }
 
   const small = await providers.smallModel(large).catch(() => large);
-  await (small.id === large.id ? ask(large) : ask(small).catch(() => ask(large)));
+  await queue.add(() => (small.id === large.id ? ask(large) : ask(small).catch(() => ask(large))));
 }
 
 /** Local models put their reasoning in the text, and many add quotes or markup. */
