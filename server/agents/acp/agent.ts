@@ -5,6 +5,7 @@ import {
   type InitializeResponse,
   PROTOCOL_VERSION,
   type PromptResponse,
+  RequestError,
   type SessionNotification,
 } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
@@ -98,7 +99,10 @@ class HostedAgent implements Agent {
   }
 
   get cursor(): string | null {
-    return this.#memory && JSON.stringify(this.#memory);
+    // A turn that ignores Stop is given up while it still runs, and has no end to return to.
+    const unfinished = this.#running && (this.#memory || this.#running.turn.answered);
+    const memory = unfinished ? { session: this.#session?.id, point: null } : this.#memory;
+    return memory && JSON.stringify(memory);
   }
 
   open(resume: StartOptions["resume"]): Promise<void> {
@@ -193,10 +197,14 @@ class HostedAgent implements Agent {
     signal.addEventListener("abort", cancel);
     try {
       response = await this.#process.call((agent) => agent.request("session/prompt", { sessionId, prompt }));
+    } catch (error) {
+      throw turn.errorText && error instanceof RequestError
+        ? new RequestError(error.code, turn.errorText, error.data)
+        : error;
     } finally {
       signal.removeEventListener("abort", cancel);
       this.#running = null;
-      turn.end();
+      turn.end(response === undefined);
       this.#facts.turnEnded(response?.usage);
       if (response || turn.answered || this.#memory) {
         const id = this.conversation.profile.branching?.pointIn(response?._meta ?? {}) ?? turn.point;

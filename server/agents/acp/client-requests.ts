@@ -29,8 +29,12 @@ export class ClientRequests {
     const { host, profile, root, mcpServers, setup } = this.conversation;
     const known = turn.calls.get(request.toolCall.toolCallId);
     const call = mergeCall(known, request.toolCall);
+    const action = profile.action?.(call) ?? actionOf(call, mcpServers);
+    // For an MCP tool, some agents have only its arguments as the title.
+    const mcpTool = action.type === "tool" && action.name.startsWith("mcp__") ? action.name : null;
+    const title = mcpTool?.split("__").slice(1).join(": ") ?? call.title.replaceAll(`${root}/`, "");
     // A request of another kind is about a side matter of the call, such as a folder that a command will enter.
-    if (!known || known.kind === call.kind) turn.updateCall(request.toolCall);
+    if (!known || known.kind === call.kind) turn.updateCall({ ...request.toolCall, title });
 
     // An agent's own "always" would stop it from asking, and the guard would no longer see such calls.
     const choose = (kind: "allow_once" | "reject_once"): RequestPermissionResponse => {
@@ -46,12 +50,8 @@ export class ClientRequests {
       return Object.assign(choose("allow_once"), { answers: { ...answers.map((answer) => answer.join(", ")) } });
     }
 
-    const action = profile.action?.(call) ?? actionOf(call, mcpServers);
-    if (action.type === "tool" && action.name.startsWith("mcp__") && setup.tools?.includes(action.name) === false) {
-      return choose("reject_once");
-    }
+    if (mcpTool && setup.tools?.includes(mcpTool) === false) return choose("reject_once");
     const changes = await Promise.all(changesOf(root, call.content).map((change) => this.#withOldText(change)));
-    const title = call.title.replaceAll(`${root}/`, "");
     const result = await host.requestPermission({ toolCallId: call.id, title, action, changes });
     if (!result.allowed) return result.cancelled ? CANCELLED : choose("reject_once");
     if (action.type === "edit") await this.#prepareWrites(turn, action.paths, changesOf(root, call.content));

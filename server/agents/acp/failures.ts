@@ -43,6 +43,13 @@ function describe(error: unknown, { name, profile, usesProviderKey }: Culprit): 
   // Some agents pass the HTTP status as the error's code.
   const evidence = `${codeOf(error)} ${data.errorKind} ${said.join(" ")}`;
 
+  if (/\b429\b|rate[ _-]?limit|quota|usage limit|too many requests/i.test(evidence)) {
+    return {
+      kind: "rate_limit",
+      message: `${name} reached a limit at its provider: ${reason}`,
+      advice: "Wait a little and send the message again, or switch to another model or agent.",
+    };
+  }
   if (codeOf(error) === AUTH_REQUIRED || /\b40[13]\b|unauthori[sz]ed|authenticat|api[ _-]?key/i.test(evidence)) {
     return usesProviderKey
       ? {
@@ -55,13 +62,6 @@ function describe(error: unknown, { name, profile, usesProviderKey }: Culprit): 
           message: `${name} is not signed in: ${reason}`,
           advice: `Sign in to ${name}${profile.providers.length ? ", or add a key in Settings, under Providers" : ""}. Then send the message again.`,
         };
-  }
-  if (/\b429\b|rate[ _-]?limit|quota|usage limit|too many requests/i.test(evidence)) {
-    return {
-      kind: "rate_limit",
-      message: `${name} reached a limit at its provider: ${reason}`,
-      advice: "Wait a little and send the message again, or switch to another model or agent.",
-    };
   }
   if (!reason) {
     return {

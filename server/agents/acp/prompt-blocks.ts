@@ -16,8 +16,9 @@ export async function toBlocks(
   folder: UploadFolder,
   { root, profile }: Conversation,
 ): Promise<ContentBlock[]> {
+  // The model sees the address of an attachment, so its name is left readable.
   const uriOf = (path: string | null, name: string): string =>
-    path === null ? `attachment:///${encodeURIComponent(name)}` : pathToFileURL(posix.join(root, path)).href;
+    path === null ? `attachment:///${name}` : pathToFileURL(posix.join(root, path)).href;
   const blocks: ContentBlock[] = [];
   for (const [index, part] of parts.entries()) {
     if (part.type === "text") {
@@ -41,9 +42,13 @@ export async function toBlocks(
         const path = await folder.add(name, bytes);
         blocks.push(textBlock(`\nA temporary copy of the attached ${JSON.stringify(name)} is at ${path}\n`));
       }
-      const base64 = (): string => Buffer.from(bytes).toString("base64");
-      if (asImage) blocks.push({ type: "image", mimeType, data: base64() });
-      if (asPdf) blocks.push({ type: "resource", resource: { uri: uriOf(null, name), mimeType, blob: base64() } });
+      if (!asImage && !asPdf) continue;
+      const data = Buffer.from(bytes).toString("base64");
+      blocks.push(
+        asImage && !profile.uploads.imagesAsResources
+          ? { type: "image", mimeType, data }
+          : { type: "resource", resource: { uri: uriOf(null, name), mimeType, blob: data } },
+      );
     }
   }
   return blocks;

@@ -20,6 +20,8 @@ export class Turn {
   point: string | null = null;
   /** The error text of an agent that reports a failed turn as a success. */
   failure: string | null = null;
+  /** Held back, so that the reason for a failure is shown once, on its card. */
+  errorText: string | null = null;
   readonly #outputs = new Map<string, string>();
   readonly #silence: NodeJS.Timeout;
   #progress = false;
@@ -41,8 +43,14 @@ export class Turn {
       case "agent_message_chunk":
       case "agent_thought_chunk": {
         const { content, messageId } = update;
-        const text = content.type === "text" ? content.text : content.type === "resource_link" ? content.uri : "";
-        if (!text || profile.isNoise?.(text)) return;
+        const said = content.type === "text" ? content.text : content.type === "resource_link" ? content.uri : "";
+        const text = profile.noise ? said.replace(profile.noise, "") : said;
+        if (!text) return;
+        this.#releaseErrorText();
+        if (profile.errorText?.test(text)) {
+          this.errorText = text;
+          return;
+        }
         if (this.failure !== null) {
           this.failure += text;
           return;
@@ -66,7 +74,8 @@ export class Turn {
         return;
       }
       case "cursor_update":
-        this.point = update.cursorId;
+        // A turn that was cut short may have only a point before its own message, which would forget it.
+        this.point = update.anchor?.position === "before" ? null : update.cursorId;
     }
   }
 
@@ -87,9 +96,15 @@ export class Turn {
     if (Object.keys(card).length > 1) this.agent.host.emit({ type: "tool", call: card });
   }
 
-  end(): void {
+  end(failed: boolean): void {
+    if (!failed) this.#releaseErrorText();
     clearTimeout(this.#silence);
     if (this.#progress) this.#showProgress(null);
+  }
+
+  #releaseErrorText(): void {
+    if (this.errorText !== null) this.agent.host.emit({ type: "text", text: this.errorText });
+    this.errorText = null;
   }
 
   #heard(): void {

@@ -32,6 +32,7 @@ export const claude: Profile = {
   },
   files: {},
   uploads: { inlinePdf: true },
+  errorText: /^(Failed to authenticate\.|API Error: |Not logged in ·|Invalid API key ·)/,
   launch: ({ providers: [provider], trusted, tools, setup }) => ({
     env: defined({
       ANTHROPIC_API_KEY: provider?.apiKey,

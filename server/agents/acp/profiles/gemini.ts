@@ -50,7 +50,7 @@ export const gemini: Profile = {
   projectConfig: { paths: [".gemini", ".env"], dropsMcp: true, instructions: "GEMINI.md" },
   // Offered our reads, it takes "no such file" as fatal and can create nothing.
   files: { read: false },
-  uploads: { alwaysCopy: true, inlinePdf: true },
+  uploads: { alwaysCopy: true, inlinePdf: true, imagesAsResources: true },
   launch: async ({ providers: [provider], trusted, tools, mcpServers, setup: { systemPrompt }, file }) => ({
     args: ["--admin-policy", await file("policy.toml", policy(tools, mcpServers.length > 0))],
     env: defined({
@@ -73,5 +73,6 @@ export const gemini: Profile = {
     // A long prompt is cut short in the title, and may hold more addresses.
     return url && more.length === 0 && !call.title.includes("...") ? { type: "fetch", url } : undefined;
   },
-  isNoise: (text) => /^\[MODE_UPDATE\] \w+$/.test(text),
+  // A change of mode, and the empty heading of a thought.
+  noise: /^\[MODE_UPDATE\] \w+$|^\*{4}\n/,
 };

@@ -34,6 +34,8 @@ export const qwen: Profile = {
       security: { folderTrust: { enabled: true } },
       permissions: { ask: ALWAYS_ASK, deny: ["enter_plan_mode", "exit_plan_mode"] },
       general: { enableAutoUpdate: false },
+      // Each suggestion is a paid model call, and we would not show it.
+      ui: { enableFollowupSuggestions: false },
     };
     const trust = { [root]: trusted ? "TRUST_FOLDER" : "DO_NOT_TRUST" };
     return {

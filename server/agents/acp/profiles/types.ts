@@ -87,6 +87,8 @@ export interface Profile {
     /** Copies every upload into the workspace, not only those that cannot be sent inline. */
     alwaysCopy?: boolean;
     inlinePdf?: boolean;
+    /** It drops `image` blocks from a message that also has a resource. */
+    imagesAsResources?: boolean;
   };
   launch?(context: LaunchContext): Launch | Promise<Launch>;
   /** The binary that stands behind the package's launcher, as paths in `node_modules`, best first. */
@@ -95,8 +97,10 @@ export interface Profile {
   action?(call: Call): Action | undefined;
   /** Questions to the user that arrive as a permission request. */
   questions?(call: Call): Question[] | undefined;
-  /** Agent text that is not meant for people. */
-  isNoise?(text: string): boolean;
+  /** What to cut from a chunk of its text, since it is not meant for people. */
+  noise?: RegExp;
+  /** A chunk of text that is really the reason for the failure that follows. */
+  errorText?: RegExp;
   /** Whether an update says that the turn has failed, whatever its result will claim. */
   reportsFailure?(update: SessionUpdate): boolean;
   /** Its own way to rewind, where it has no session cursors. */
