@@ -40,7 +40,7 @@ if (peers.length > 0 && Object.keys(networkInterfaces()).some((name) => name !==
 const products = [wheelhouse, ...peers];
 const results = new Map<string, number[]>();
 const scratch = createScratch();
-const env = scratch.env as NodeJS.ProcessEnv;
+const { env } = scratch;
 generateWorkspace(scratch.folder, Number(options.files), env);
 const model = await startBenchModel();
 

@@ -110,7 +110,7 @@ async function search({ product, site, record }: Run, page: Page): Promise<void>
     await delay(PAUSE_MS);
     return sinceInput(page, { selector: how.results, text: marker }, async () => {
       await page.keyboard.insertText(marker);
-      await page.keyboard.press("Enter");
+      if (how.needsEnter) await page.keyboard.press("Enter");
     });
   });
   record("Full-text search, first match", ms);

@@ -20,7 +20,7 @@ export const PROBES: Probe[] = ["quince", "walrus", "zephyr", "jigsaw", "kumquat
 }));
 
 export function probePath(index: number): string {
-  return `packages/${WORDS[index * 3]}/${PROBES[index]?.name}`;
+  return `packages/${WORDS[index * 3]}/fixtures/for-the-benchmark/${PROBES[index]?.name}`;
 }
 
 /** A committed repository of `count` source files of 1 to 6 KB, three folders deep. The same on every run. */

@@ -31,6 +31,6 @@ export function codeServer(command: string): Product {
       editor: ".editor-instance .view-lines",
       terminal: ".xterm",
     },
-    search: { input: ".search-view .search-container textarea", results: ".search-view .results" },
+    search: { input: ".search-view .search-container textarea", results: ".search-view .results", needsEnter: true },
   };
 }

@@ -40,7 +40,7 @@ export interface Product {
   prepareIde?(page: Page): Promise<void>;
   selectors: { quickOpenInput: string; quickOpenOption: string; editor: string; terminal: string };
   /** Its search box and results, or, without a search page, the API path that searches. */
-  search: { input: string; results: string } | { path(site: Site, text: string): string };
+  search: { input: string; results: string; needsEnter?: boolean } | { path(site: Site, text: string): string };
   chat?: {
     composer: string;
     bubble: string;

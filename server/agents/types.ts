@@ -1,3 +1,4 @@
+import type { Section } from "@/lib/agent-types/templates";
 import type { Mode } from "@/lib/session/inputs";
 import type {
   Failure,
@@ -11,8 +12,10 @@ import type {
   ToolStatus,
   TurnUsage,
 } from "@/lib/session/types";
-import type { McpServerConfig } from "@/server/mcp/types";
+import type { McpServerConfig, McpTool } from "@/server/mcp/types";
 import type { Action } from "@/server/policy/types";
+import type { GroupFilter } from "@/server/prompts/types";
+import type { ProviderAccess } from "@/server/providers/types";
 
 /** A failure that the chat can explain: what happened and what to do next. */
 export class AgentError extends Error {
@@ -88,6 +91,19 @@ export interface AgentSetup {
   systemPrompt?: { mode: "replace" | "append"; text: string };
   /** The only tools that may be offered or run. */
   tools?: string[];
+  /** Never offered or run, whatever `tools` says. */
+  disallowedTools?: string[];
+  /**
+   * Wheelhouse's own tools for this session, already filtered. They are offered whatever `tools` says, and run
+   * without asking. A hosted agent reaches them through `server`.
+   */
+  sessionTools?: { tools: McpTool[]; server: McpServerConfig };
+  /** Which rules and skills it sees. */
+  guidance?: GroupFilter;
+  /** A provider that a request brought. It takes the place of the configured ones, whose keys are then not used. */
+  provider?: ProviderAccess & { model: string };
+  /** For the built-in agent's side jobs: the sections of their templates, and the model that summarizes. */
+  sideJobs?: { templates: Record<"compressor" | "title" | "plan_mode", Section[]>; compressorModel: string | null };
   maxTurns?: number;
   modelParams?: {
     thinking_enabled?: boolean;

@@ -24,7 +24,7 @@ export async function startServer(options: ScratchOptions & { args?: string[]; p
       "--no-open",
       ...(options.args ?? []),
     ];
-    child = spawn(process.execPath, args, { env: scratch.env as NodeJS.ProcessEnv, stdio: ["ignore", "pipe", "pipe"] });
+    child = spawn(process.execPath, args, { env: scratch.env, stdio: ["ignore", "pipe", "pipe"] });
     child.stderr.on("data", (chunk) => {
       output += chunk;
     });

@@ -29,19 +29,20 @@ export function createScratch({ files = {}, git = false, env = {} }: ScratchOpti
   const bin = join(base, "bin");
   mkdirSync(bin);
   for (const name of ["node", "npm", "npx"]) symlinkSync(join(dirname(process.execPath), name), join(bin, name));
+  const variables: Record<string, string | undefined> = {
+    PATH: `${bin}:/usr/bin:/bin`,
+    HOME: home,
+    SHELL: "/bin/bash",
+    LANG: "C.UTF-8",
+    WHEELHOUSE_TOKEN: TOKEN,
+    ...env,
+  };
   const scratch = {
     base,
     folder,
     home,
     dataDir: join(base, "data"),
-    env: {
-      PATH: `${bin}:/usr/bin:/bin`,
-      HOME: home,
-      SHELL: "/bin/bash",
-      LANG: "C.UTF-8",
-      WHEELHOUSE_TOKEN: TOKEN,
-      ...env,
-    },
+    env: variables as NodeJS.ProcessEnv,
     write(path: string, content: string | Uint8Array) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       writeFileSync(join(folder, path), content);
