@@ -3,6 +3,7 @@ import { reportError } from "@/components/ui/toast";
 import type { DocumentClient } from "@/lib/documents/client";
 import { editsBetween, type TextEdit } from "@/lib/text/edits";
 import { markChanges } from "./change-marks";
+import { keepPlace } from "./keep-place";
 import { loadedMonaco, modelUri } from "./monaco";
 import { usePreferences } from "./options";
 
@@ -39,11 +40,14 @@ export function createBoundModel(client: DocumentClient): editor.ITextModel {
 
   const stop = client.on({
     edits(edits, source) {
+      const editors = monaco.editor.getEditors().filter((each) => each.getModel() === model);
+      const restores = editors.map((editor) => keepPlace(editor, model, edits));
       const ranges = mirror(edits);
+      for (const restore of restores) restore();
       if (source === "disk") marks.add(ranges);
       const last = ranges.at(-1);
       if (source !== "undo" || !last) return;
-      const editor = monaco.editor.getEditors().find((each) => each.getModel() === model && each.hasTextFocus());
+      const editor = editors.find((each) => each.hasTextFocus());
       const position = monaco.Range.getEndPosition(last);
       editor?.setPosition(position);
       editor?.revealPositionInCenterIfOutsideViewport(position);

@@ -78,7 +78,8 @@ export const editorCommands: Command[] = [
     id: "editor.close",
     title: t("Close Tab"),
     keys: "Alt+KeyW",
-    when: hasTab,
+    // In a search box these keys match whole words.
+    when: () => hasTab() && !document.activeElement?.closest("search, .find-widget"),
     run: async () => (await actions()).closeTabs(activeGroup().order.slice(0, 1), activeGroup().id),
   },
   {

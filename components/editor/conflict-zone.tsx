@@ -12,7 +12,7 @@ import { editorOptions } from "./options";
 /** More of the disk's lines than this scroll inside the zone. */
 const MAX_SHOWN_LINES = 12;
 const HEADER_PX = 36;
-const PADDING_PX = 8;
+const PADDING_PX = 14;
 
 export function ConflictChoices({ client, ids }: { client: DocumentClient; ids: string[] }): ReactNode {
   const choices: [Choice, string][] = [
@@ -76,18 +76,19 @@ export function ConflictZone({ editor, client, conflict: { id, line, count, thei
     <section
       aria-label={t("Conflict at line {line}", { line: line + 1 })}
       className="flex h-full flex-col border-warning/40 border-y bg-panel pr-3 font-sans"
-      style={{ paddingLeft: indent }}
     >
-      <div className="flex shrink-0 items-center gap-1.5" style={{ height: HEADER_PX }}>
+      <div className="flex shrink-0 items-center gap-1.5 pl-3" style={{ height: HEADER_PX }}>
         <span className="mr-1.5 truncate font-medium text-warning text-xs">{t("On disk")}</span>
         <ConflictChoices client={client} ids={[id]} />
       </div>
       {theirs.length === 0 ? (
-        <p className="text-muted text-xs italic">{t("These lines were deleted.")}</p>
+        <p className="pl-3 text-muted text-xs italic">{t("These lines were deleted.")}</p>
       ) : (
         <pre
-          className="min-h-0 select-text overflow-auto font-mono"
-          style={{ fontSize, lineHeight: `${lineHeight}px` }}
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
+          tabIndex={0}
+          className="min-h-0 flex-1 select-text overflow-auto font-mono"
+          style={{ marginLeft: indent, fontSize, lineHeight: `${lineHeight}px` }}
           onWheelCapture={(event) => theirs.length > MAX_SHOWN_LINES && event.stopPropagation()}
         >
           {theirs.join("\n")}

@@ -109,11 +109,15 @@ export function activate(editor: editor.IStandaloneCodeEditor, path: string): ()
 /** The first file shown compiles much of Monaco. Showing a throwaway one while the page is idle takes that cost early. */
 export function warmUp(): void {
   const editor = editorOf(0);
-  if (editor.getContainerDomNode().isConnected) return;
-  const model = loadedMonaco().editor.createModel("warm(up) {\n  now\n}\n");
-  editor.layout({ width: 600, height: 200 });
+  const host = editor.getContainerDomNode();
+  if (host.isConnected) return;
+  const stage = Object.assign(document.createElement("div"), { className: "invisible fixed top-0 h-48 w-96" });
+  document.body.appendChild(stage).append(host);
+  const model = loadedMonaco().editor.createModel('{\n  "warm": [1, true]\n}\n', "json");
+  editor.layout();
   editor.setModel(model);
   editor.render(true);
   editor.setModel(null);
   model.dispose();
+  stage.remove();
 }

@@ -20,7 +20,8 @@ export function MediaView({ path, kind }: { path: string; kind: "image" | "pdf" 
   if (stat === null) return <MissingFile path={path} />;
   const src = rawUrl(path, { version: `${stat.modifiedAt}-${stat.size}` });
   if (kind === "image") return <ImageView src={src} path={path} size={stat.size} />;
-  if (navigator.pdfViewerEnabled) return <iframe key={src} src={src} title={nameOf(path)} className="size-full" />;
+  if (navigator.pdfViewerEnabled)
+    return <iframe key={src} src={`${src}#navpanes=0`} title={nameOf(path)} className="size-full" />;
   return (
     <EmptyState
       icon={FileText}

@@ -40,3 +40,10 @@ export interface Reveal {
 }
 
 export const useReveal = create<Reveal | null>(() => null);
+
+// A file that is slow to open does not take the keyboard from someone who has moved on.
+for (const type of ["pointerdown", "input"]) {
+  addEventListener(type, () => useReveal.setState((reveal) => reveal && { ...reveal, focus: false }, true), {
+    capture: true,
+  });
+}

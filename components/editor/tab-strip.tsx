@@ -90,7 +90,11 @@ function TabItem({ tab, group, drop }: TabItemProps): ReactNode {
   const close = (): void => void closeTabs([tab], group.id).catch(reportError);
 
   useEffect(() => {
-    if (selected) element.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    const strip = element.current?.parentElement;
+    if (!selected || !strip) return;
+    const observer = new ResizeObserver(() => element.current?.scrollIntoView({ block: "nearest", inline: "nearest" }));
+    observer.observe(strip);
+    return () => observer.disconnect();
   }, [selected]);
 
   function onKeyDown(event: KeyboardEvent): void {

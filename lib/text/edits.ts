@@ -40,6 +40,20 @@ export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   return result + text.slice(at);
 }
 
+/**
+ * Where an offset is after the edits. `lean` puts it before or after text that is inserted right there. Inside
+ * replaced text it keeps its distance from the start, as far as the new text reaches.
+ */
+export function mapOffset(offset: number, edits: readonly TextEdit[], lean: "before" | "after"): number {
+  let shift = 0;
+  for (const { start, end, text } of edits) {
+    if (offset < start || (offset === start && lean === "before")) break;
+    if (offset < end) return start + shift + Math.min(offset - start, text.length);
+    shift += text.length - (end - start);
+  }
+  return offset + shift;
+}
+
 /** Drops what both share at either end, without cutting a surrogate pair in two. */
 function narrow(offset: number, old: string, text: string): TextEdit {
   const shortest = Math.min(old.length, text.length);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { diffLines } from "./diff";
-import { applyEdits, editsBetween } from "./edits";
+import { applyEdits, editsBetween, mapOffset } from "./edits";
 import { mergeText } from "./merge";
 import { applyRangeEdits } from "./ranges";
 
@@ -114,6 +114,15 @@ describe("editsBetween", () => {
       { start: 9, end: 9, text: "  " },
     ]);
   });
+});
+
+test("mapOffset follows its text, and leans as told at an insertion", () => {
+  const edits = [
+    { start: 2, end: 2, text: "xyz" },
+    { start: 4, end: 8, text: "a" },
+  ];
+  expect([1, 2, 3, 4, 7, 8, 9].map((offset) => mapOffset(offset, edits, "before"))).toEqual([1, 2, 6, 7, 8, 8, 9]);
+  expect(mapOffset(2, edits, "after")).toBe(5);
 });
 
 test("applyRangeEdits takes edits in any order, clamps them, and refuses overlaps", () => {

@@ -18,6 +18,8 @@ export function createDocuments({
   const queues = new Map<string, Promise<unknown>>();
   const liveListeners = new Set<(change: LiveChange) => void>();
   const writeListeners = new Set<(write: PersonWrite) => void>();
+  /** No document opens while unsaved text is on its way to a new path. */
+  let moving = Promise.resolve();
   const onError = (error: unknown): void => log.warn({ err: error }, "A live document failed to update");
 
   function emit<Event>(listeners: Set<(event: Event) => void>, event: Event): void {
@@ -81,6 +83,22 @@ export function createDocuments({
 
   const openIn = (workspaceId: string) => [...live.values()].filter(({ key }) => key.workspaceId === workspaceId);
 
+  async function move(workspaceId: string, from: string, to: string): Promise<void> {
+    if (from === to) return;
+    await Promise.all(queues.values());
+    // A document that was open at the destination, on a deleted file, starts over there too.
+    const affected = openIn(workspaceId).flatMap(({ key, document }) => {
+      const path = movedPath(key.path, from, to) ?? movedPath(key.path, to, to);
+      return path === null ? [] : [{ key, document, path }];
+    });
+    await Promise.all(affected.map(({ key }) => exclusive(key, () => unload(key))));
+    try {
+      await store.move(workspaceId, (path) => movedPath(path, from, to));
+    } finally {
+      for (const { document, path } of affected) document.room.broadcast({ type: "moved", path });
+    }
+  }
+
   lifetime.onClose(async () => {
     await Promise.all(queues.values());
     await Promise.all([...live.values()].map(({ key }) => exclusive(key, () => unload(key))));
@@ -132,19 +150,10 @@ export function createDocuments({
 
     reportPersonWrite: (write) => emit(writeListeners, write),
 
-    async moved(workspaceId, from, to) {
-      if (from === to) return;
-      // A document that was open at the destination, on a deleted file, starts over there too.
-      const affected = openIn(workspaceId).flatMap(({ key, document }) => {
-        const path = movedPath(key.path, from, to) ?? movedPath(key.path, to, to);
-        return path === null ? [] : [{ key, document, path }];
-      });
-      await Promise.all(affected.map(({ key }) => exclusive(key, () => unload(key))));
-      try {
-        await store.move(workspaceId, (path) => movedPath(path, from, to));
-      } finally {
-        for (const { document, path } of affected) document.room.broadcast({ type: "moved", path });
-      }
+    moved(workspaceId, from, to) {
+      const done = moving.then(() => move(workspaceId, from, to));
+      moving = done.catch(() => {});
+      return done;
     },
 
     setEncoding: (workspaceId, path, encoding) =>
@@ -155,10 +164,12 @@ export function createDocuments({
 
     unsavedPaths: (workspaceId) => store.unsavedPaths(workspaceId),
 
-    attach: (workspaceId, path, viewer) =>
-      withFile(workspaceId, path, async (file, document) =>
+    async attach(workspaceId, path, viewer) {
+      await moving;
+      return withFile(workspaceId, path, async (file, document) =>
         (document ?? (await load(file, viewer.seed))).attach(viewer),
-      ),
+      );
+    },
   };
 }
 
