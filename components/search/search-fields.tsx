@@ -8,6 +8,9 @@ import { useSearchFocusWanted, useSearchForm } from "./form";
 import { replaceAll, useCanReplace } from "./replace";
 import { search, useResults } from "./results";
 
+/** On a Mac, Option with a letter types a character, which someone may be searching for. */
+const ALT_TOGGLES = !/Mac|iPhone|iPad/.test(navigator.platform);
+
 const TOGGLES = [
   { field: "caseSensitive", icon: CaseSensitive, label: t("Match case"), code: "KeyC" },
   { field: "wholeWord", icon: WholeWord, label: t("Match whole word"), code: "KeyW" },
@@ -30,7 +33,7 @@ export function SearchFields({ onLeaveDown }: { onLeaveDown(): void }): ReactNod
 
   function onKeyDown(event: KeyboardEvent): void {
     if (isComposing(event)) return;
-    const toggle = event.altKey && !event.ctrlKey && TOGGLES.find(({ code }) => code === event.code);
+    const toggle = ALT_TOGGLES && event.altKey && !event.ctrlKey && TOGGLES.find(({ code }) => code === event.code);
     if (toggle) useSearchForm.setState({ [toggle.field]: !form[toggle.field] });
     else if (event.key === "ArrowDown") onLeaveDown();
     else if (event.key !== "Enter") return;
@@ -72,7 +75,7 @@ export function SearchFields({ onLeaveDown }: { onLeaveDown(): void }): ReactNod
               size="sm"
               icon={icon}
               label={label}
-              keys={`Alt+${code}`}
+              keys={ALT_TOGGLES ? `Alt+${code}` : undefined}
               pressed={form[field]}
               onClick={() => useSearchForm.setState({ [field]: !form[field] })}
             />
