@@ -1,7 +1,143 @@
-import { pending } from "@/server/pending";
+import { z } from "zod";
+import { createEmitter } from "@/lib/emitter";
+import { AppError, messageOf } from "@/lib/errors";
 import type { Deps } from "@/server/services";
-import type { Mcp } from "./types";
+import type { Setting } from "@/server/store/settings";
+import { Link } from "./link";
+import { digestOf, PROJECT_FILE, readProjectServers } from "./project-servers";
+import { DEFAULT_TIMEOUT_SECONDS, StoredServers } from "./stored-servers";
+import type { Mcp, McpServerConfig, McpState } from "./types";
 
-export function createMcp(_deps: Deps<"config">): Mcp {
-  return pending<Mcp>("mcp", {servers: async () => [], tools: async () => ({ tools: [], failures: [] })});
+const IDLE: McpState = { state: "idle", error: null, tools: [] };
+
+type Failure = { server: string; error: string };
+
+export function createMcp(deps: Deps<"config" | "lifetime" | "settings" | "secrets" | "workspaces">): Mcp {
+  const { workspaces, settings } = deps;
+  const stored = new StoredServers(deps);
+  const links = new Map<string, Link>();
+  const changes = createEmitter();
+  const keyOf = (workspaceId: string, config: McpServerConfig): string => `${workspaceId} ${digestOf(config)}`;
+
+  /** For each name, the digest of the entry that a person agreed to. */
+  function consents(workspaceId: string): Setting<[string, string][]> {
+    const { id, parentId } = workspaces.get(workspaceId);
+    return settings.define(`mcp.consent.${parentId ?? id}`, z.array(z.tuple([z.string(), z.string()])), []);
+  }
+
+  function linkOf(workspaceId: string, config: McpServerConfig): Link {
+    const key = keyOf(workspaceId, config);
+    const link =
+      links.get(key) ??
+      new Link({
+        config,
+        timeoutSeconds:
+          stored.list().find(({ name }) => name === config.name)?.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+        runner: workspaces.runner(workspaceId),
+        version: deps.config.version,
+        onChange: changes.emit,
+        onIdle: () => void disconnect((_, other) => other === key),
+      });
+    links.set(key, link);
+    return link;
+  }
+
+  async function disconnect(matches: (config: McpServerConfig, key: string) => boolean): Promise<void> {
+    const ended = [...links].filter(([key, link]) => matches(link.options.config, key));
+    for (const [key] of ended) links.delete(key);
+    changes.emit();
+    await Promise.all(ended.map(([, link]) => link.close()));
+  }
+
+  async function offers(workspaceId: string) {
+    const { servers, errors } = await readProjectServers(workspaces.runner(workspaceId));
+    const agreed = new Map(consents(workspaceId).get());
+    const offered = servers.map((config) => {
+      const digest = digestOf(config);
+      const shadowed = stored.list().some(({ name }) => name === config.name);
+      return { config, digest, shadowed, enabled: !shadowed && agreed.get(config.name) === digest };
+    });
+    return { offered, errors };
+  }
+
+  async function enabled(workspaceId: string): Promise<{ configs: McpServerConfig[]; failures: Failure[] }> {
+    const configs: McpServerConfig[] = [];
+    const failures: Failure[] = [];
+    for (const server of stored.list().filter((server) => server.enabled)) {
+      try {
+        configs.push(stored.open(server));
+      } catch (error) {
+        failures.push({ server: server.name, error: messageOf(error) });
+      }
+    }
+    for (const offer of (await offers(workspaceId)).offered) if (offer.enabled) configs.push(offer.config);
+    return { configs, failures };
+  }
+
+  deps.lifetime.onClose(() => disconnect(() => true));
+
+  return {
+    onChange: changes.on,
+    servers: async (workspaceId) => (await enabled(workspaceId)).configs,
+    async tools(workspaceId, servers) {
+      const { configs, failures } = servers
+        ? { configs: servers, failures: [] as Failure[] }
+        : await enabled(workspaceId);
+      const results = await Promise.allSettled(configs.map((config) => linkOf(workspaceId, config).tools()));
+      for (const [index, result] of results.entries()) {
+        if (result.status === "rejected")
+          failures.push({ server: configs[index]?.name ?? "", error: messageOf(result.reason) });
+      }
+      return { tools: results.flatMap((result) => (result.status === "fulfilled" ? result.value : [])), failures };
+    },
+    async overview(workspaceId) {
+      const [{ offered, errors }, { configs, failures }] = await Promise.all([
+        offers(workspaceId),
+        enabled(workspaceId),
+      ]);
+      const stateOf = (name: string): McpState => {
+        const error = failures.find(({ server }) => server === name)?.error;
+        if (error) return { ...IDLE, state: "failed", error };
+        const config = configs.find((other) => other.name === name);
+        return (config && links.get(keyOf(workspaceId, config))?.status) ?? IDLE;
+      };
+      return {
+        configured: stored
+          .list()
+          .map(({ sealed, ...server }) => ({ ...server, ...stateOf(server.name), secretNames: Object.keys(sealed) })),
+        offered: offered.map((offer) => ({ ...offer, ...(offer.enabled ? stateOf(offer.config.name) : IDLE) })),
+        offerErrors: errors,
+      };
+    },
+    async save(server, { isNew }) {
+      await stored.save(server, isNew);
+      await disconnect(({ name }) => name === server.name);
+    },
+    async remove(server) {
+      await stored.remove(server);
+      await disconnect(({ name }) => name === server);
+    },
+    async consent(workspaceId, { name, digest, enabled }) {
+      if (
+        enabled &&
+        !(await offers(workspaceId)).offered.some((offer) => offer.config.name === name && offer.digest === digest)
+      ) {
+        throw new AppError(
+          "conflict",
+          `${PROJECT_FILE} has changed since it was shown. Read it again before you allow it.`,
+        );
+      }
+      const setting = consents(workspaceId);
+      const before = new Map(setting.get()).get(name);
+      const others = setting.get().filter(([other]) => other !== name);
+      await setting.set(enabled ? [...others, [name, digest]] : others);
+      await disconnect((config) => digestOf(config) === before);
+    },
+    async reconnect(workspaceId, name) {
+      const config = (await enabled(workspaceId)).configs.find((other) => other.name === name);
+      if (!config) throw new AppError("not_found", `No MCP server named ${name} is switched on.`);
+      await disconnect((_, key) => key === keyOf(workspaceId, config));
+      await Promise.allSettled([linkOf(workspaceId, config).tools()]);
+    },
+  };
 }

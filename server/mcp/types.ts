@@ -1,3 +1,5 @@
+import type { ServerInput } from "./stored-servers";
+
 export type McpServerConfig =
   | { type: "stdio"; name: string; command: string; args: string[]; env: Record<string, string> }
   | { type: "http"; name: string; url: string; headers: Record<string, string> };
@@ -16,6 +18,21 @@ export interface McpResult {
   isError: boolean;
 }
 
+export interface McpState {
+  state: "idle" | "connecting" | "connected" | "failed";
+  error: string | null;
+  tools: { name: string; description: string }[];
+}
+
+export interface McpOverview {
+  /** The values of variables and headers stay on the server. */
+  configured: (Omit<ServerInput, "secrets"> & McpState & { secretNames: string[] })[];
+  /** What the workspace's `.mcp.json` offers. `digest` names the exact entry that a person consents to. */
+  offered: (McpState & { config: McpServerConfig; digest: string; enabled: boolean; shadowed: boolean })[];
+  /** What is wrong with that file, or with entries of it. */
+  offerErrors: string[];
+}
+
 export interface Mcp {
   /** The enabled servers, as hosted agents are given them. */
   servers(workspaceId: string): Promise<McpServerConfig[]>;
@@ -24,4 +41,11 @@ export interface Mcp {
     workspaceId: string,
     servers?: McpServerConfig[],
   ): Promise<{ tools: McpTool[]; failures: { server: string; error: string }[] }>;
+  overview(workspaceId: string): Promise<McpOverview>;
+  onChange(listener: () => void): () => void;
+  save(server: ServerInput, options: { isNew: boolean }): Promise<void>;
+  remove(name: string): Promise<void>;
+  consent(workspaceId: string, offer: { name: string; digest: string; enabled: boolean }): Promise<void>;
+  /** Connects afresh. The outcome shows in the overview. */
+  reconnect(workspaceId: string, name: string): Promise<void>;
 }

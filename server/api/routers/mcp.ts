@@ -1,3 +1,40 @@
-import { router } from "../trpc";
+import { z } from "zod";
+import { PROJECT_FILE } from "@/server/mcp/project-servers";
+import { serverInputSchema } from "@/server/mcp/stored-servers";
+import { latest } from "../latest";
+import { procedure, router, workspaceProcedure } from "../trpc";
 
-export const mcpRouter = router({});
+const named = z.object({ name: z.string() });
+
+export const mcpRouter = router({
+  /** The configured and the offered servers with their state, again after each change. */
+  watch: workspaceProcedure("run").subscription(({ ctx, signal }) => {
+    const { mcp } = ctx.services;
+    const onChange = (listener: () => void): (() => void) => {
+      const stops = [
+        mcp.onChange(listener),
+        ctx.runner.watch("", (names) => (names?.includes(PROJECT_FILE) ?? true) && listener()),
+      ];
+      return () => {
+        for (const stop of stops) stop();
+      };
+    };
+    return latest(() => mcp.overview(ctx.workspace.id), onChange, signal);
+  }),
+
+  save: procedure("admin")
+    .input(serverInputSchema.extend({ isNew: z.boolean().default(false) }))
+    .mutation(({ ctx, input: { isNew, ...server } }) => ctx.services.mcp.save(server, { isNew })),
+
+  remove: procedure("admin")
+    .input(named)
+    .mutation(({ ctx, input }) => ctx.services.mcp.remove(input.name)),
+
+  consent: workspaceProcedure("run")
+    .input(named.extend({ digest: z.string(), enabled: z.boolean() }))
+    .mutation(({ ctx, input }) => ctx.services.mcp.consent(ctx.workspace.id, input)),
+
+  reconnect: workspaceProcedure("run")
+    .input(named)
+    .mutation(({ ctx, input }) => ctx.services.mcp.reconnect(ctx.workspace.id, input.name)),
+});
