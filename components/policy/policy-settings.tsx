@@ -1,3 +1,16 @@
-export function PolicySettings() {
-  return null;
+import type { ReactNode } from "react";
+import { ProfileSection } from "./profile-section";
+import { RulesSection } from "./rules-section";
+import { StacksSection } from "./stacks-section";
+import { TryCommand } from "./try-command";
+
+export function PolicySettings(): ReactNode {
+  return (
+    <>
+      <TryCommand />
+      <RulesSection />
+      <StacksSection />
+      <ProfileSection />
+    </>
+  );
 }
