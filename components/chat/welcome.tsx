@@ -39,7 +39,7 @@ export function Welcome(): ReactNode {
         <p className="wrap-anywhere mt-4 text-balance text-center font-semibold text-lg tracking-tight">
           {t("What shall we do in {name}?", { name: boot.workspace.name })}
         </p>
-        <p className="mt-1 text-center text-muted">{t("Type @ to add files, or / for commands.")}</p>
+        <p className="mt-1 text-center text-muted">{t("Ask about the code, or describe a change.")}</p>
         <div className="mt-6 grid gap-1.5">
           {SUGGESTIONS.map(({ icon: Icon, text }) => (
             <button key={text} type="button" className={`${ROW} border`} onClick={() => setDraftText(text)}>

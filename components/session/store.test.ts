@@ -32,6 +32,8 @@ async function loadPage(app, { sessionId = null, storage = fakeStorage(), calls 
   const { watch, send, turns } = app.api.sessions;
   vi.resetModules();
   vi.stubGlobal("localStorage", storage);
+  vi.stubGlobal("requestAnimationFrame", setImmediate);
+  vi.stubGlobal("cancelAnimationFrame", clearImmediate);
   vi.doMock("@/components/api/boot", () => ({ workspaceId: app.workspaceId }));
   vi.doMock("@/components/api/client", () => ({
     api: { sessions: { watch, send, turns, ...calls } },

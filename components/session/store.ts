@@ -8,6 +8,7 @@ import type { SessionEvent, SessionUpdate } from "@/lib/session/events";
 import type { Attachment, SessionConfig } from "@/lib/session/inputs";
 import { reduce } from "@/lib/session/reducer";
 import type { Part, SessionState } from "@/lib/session/types";
+import { batchByFrame } from "./batch-by-frame";
 import { dropPending, isUndelivered, type PendingMessage, post, restoreOutbox, useOutbox } from "./outbox";
 
 export type { PendingMessage };
@@ -167,46 +168,59 @@ function watchOnceMade({ messages }: { messages: PendingMessage[] }): void {
 function watch(id: string, status: OpenSession["status"]): void {
   stopWatching();
   useOpenSession.setState({ id, status, session: currentSession()?.head.id === id ? currentSession() : null });
+  const updates = batchByFrame<SessionUpdate>((batch) => receive(id, batch));
   const subscription = api.sessions.watch.subscribe(
     { sessionId: id },
     {
-      onData: ({ data }) => receive(id, data),
-      onError: ({ data, message }) =>
+      onData: ({ data }) => updates.add(data),
+      onError({ data, message }) {
+        stopWatching();
         useOpenSession.setState({
           status: data?.code === "NOT_FOUND" ? "missing" : "failed",
           session: null,
           error: message,
-        }),
+        });
+      },
     },
   );
-  stopWatching = () => subscription.unsubscribe();
+  stopWatching = () => {
+    subscription.unsubscribe();
+    updates.cancel();
+  };
 }
 
-function receive(id: string, update: SessionUpdate): void {
-  if (update.type === "deleted") {
-    stopWatching();
-    useOpenSession.setState({ status: "deleted", session: null });
-    return;
+function receive(id: string, updates: SessionUpdate[]): void {
+  let session = currentSession();
+  const shown: string[][] = [];
+  for (const update of updates) {
+    if (update.type === "deleted") {
+      stopWatching();
+      useOpenSession.setState({ status: "deleted", session: null });
+      return;
+    }
+    if (update.type === "snapshot") {
+      session = update.state;
+      historyEpoch++;
+      shown.push(messageIdsIn(session));
+      continue;
+    }
+    // After a gap in the numbers, only a new snapshot can be trusted.
+    if (!session || update.seq - session.seq > update.events.length) {
+      watch(id, useOpenSession.getState().status);
+      return;
+    }
+    const events = update.events.slice(update.events.length - (update.seq - session.seq));
+    if (events.some((event) => event.type === "turns_undone")) historyEpoch++;
+    session = events.reduce(reduce, session);
+    shown.push(events.flatMap(messageIds));
   }
-  if (update.type === "snapshot") {
-    const { head, turns } = update.state;
-    historyEpoch++;
-    useOpenSession.setState({ status: "ready", session: update.state, error: null });
-    const shown = [...head.queue, ...turns.flatMap((turn) => turn.messages)].map((message) => message.id);
-    dropPending([...shown, ...turns.flatMap((turn) => turn.parts.flatMap(asideId))]);
-    return;
-  }
-  const session = currentSession();
-  const missing = session ? update.seq - session.seq : Number.POSITIVE_INFINITY;
-  if (!session || missing > update.events.length) {
-    watch(id, useOpenSession.getState().status);
-    return;
-  }
-  if (missing <= 0) return;
-  const events = update.events.slice(-missing);
-  if (events.some((event) => event.type === "turns_undone")) historyEpoch++;
-  useOpenSession.setState({ session: events.reduce(reduce, session) });
-  dropPending(events.flatMap(messageIds));
+  useOpenSession.setState({ status: "ready", session, error: null });
+  dropPending(shown.flat());
+}
+
+function messageIdsIn({ head, turns }: SessionState): string[] {
+  const messages = [...head.queue, ...turns.flatMap((turn) => turn.messages)];
+  return [...messages.map(({ id }) => id), ...turns.flatMap((turn) => turn.parts.flatMap(asideId))];
 }
 
 function messageIds(event: SessionEvent): string[] {

@@ -18,6 +18,9 @@ const NEWS = {
 
 const WAITING_TOAST_MS = 30_000;
 
+/** Each piece of news gets a toast of its own: one that reused an id would vanish with the toast it replaces. */
+const toastIds = new Map<string, string | number>();
+
 /** Tells of sessions that finish or need an answer out of sight: by toast, in the tab's title and through the system. */
 export function watchForAttention(): void {
   useSessionList.subscribe(({ sessions }, { sessions: earlier }) => {
@@ -48,14 +51,15 @@ function hasNews(before: SessionSummary | undefined, now: SessionSummary): boole
 function announce(session: SessionSummary, news: (typeof NEWS)[keyof typeof NEWS]): void {
   const onScreen = isOnScreen(session.id);
   if (onScreen && document.hasFocus()) return;
-  useUnseen.setState((ids) => [...new Set([...ids, session.id])], true);
+  markSeen(session.id);
+  useUnseen.setState((ids) => [...ids, session.id], true);
   if (!onScreen) {
-    news.show(titleOf(session), {
-      id: session.id,
+    const id = news.show(titleOf(session), {
       description: news.text,
       duration: session.status === "waiting" ? WAITING_TOAST_MS : undefined,
       action: { label: t("Open"), onClick: () => showSession(session) },
     });
+    toastIds.set(session.id, id);
   }
   if (!document.hasFocus()) notifySystem(session, news.text);
 }
@@ -90,5 +94,6 @@ function noticeLook(): void {
 function markSeen(id: string): void {
   if (!useUnseen.getState().includes(id)) return;
   useUnseen.setState((ids) => ids.filter((other) => other !== id), true);
-  toast.dismiss(id);
+  if (toastIds.has(id)) toast.dismiss(toastIds.get(id));
+  toastIds.delete(id);
 }

@@ -15,7 +15,7 @@ import type { ReactNode } from "react";
 import { openFile } from "@/components/editor/open";
 import { t } from "@/components/i18n";
 import { Spinner } from "@/components/ui/states";
-import type { FileLocation, ToolKind, ToolPart } from "@/lib/session/types";
+import type { Clipped, FileLocation, ToolKind, ToolPart } from "@/lib/session/types";
 import { DiffList } from "./diff-view";
 import { Disclosure } from "./disclosure";
 import { useExpanded } from "./expanded";
@@ -41,11 +41,9 @@ export function ToolCard({ rowKey, tool }: { rowKey: string; tool: ToolPart }): 
   const active = status === "pending" || status === "running";
   const hasOutput = output !== null && output.size > 0;
   const showsDiffs = diffs.length > 0 && status !== "failed" && status !== "cancelled";
-  // Changes, errors and a running command's output are what people came to see. The rest stays folded.
-  const [expanded, toggle] = useExpanded(
-    rowKey,
-    showsDiffs || (hasOutput && (status === "failed" || (active && kind === "execute"))),
-  );
+  // Changes and a running command's output are what people came to see. The rest stays folded.
+  const streaming = hasOutput && active && kind === "execute";
+  const [expanded, toggle] = useExpanded(rowKey, showsDiffs || streaming);
   const hasDetails = showsDiffs || hasOutput || input !== null || locations.length > 0;
   const Icon = ICONS[kind];
   return (
@@ -62,6 +60,9 @@ export function ToolCard({ rowKey, tool }: { rowKey: string; tool: ToolPart }): 
         {status === "failed" && <span className="shrink-0 text-danger text-xs">{t("Failed")}</span>}
         {status === "cancelled" && <span className="shrink-0 text-faint text-xs">{t("Cancelled")}</span>}
       </Disclosure>
+      {status === "failed" && hasOutput && !expanded && kind !== "execute" && (
+        <p className="truncate pb-1 pl-5.5 text-faint text-xs">{output.text.trim().split("\n", 1)}</p>
+      )}
       {expanded && hasDetails && (
         <div className="grid grid-cols-1 gap-1.5 pt-0.5 pb-2">
           {showsDiffs ? (
@@ -70,7 +71,7 @@ export function ToolCard({ rowKey, tool }: { rowKey: string; tool: ToolPart }): 
             <>
               {status !== "failed" && <Locations locations={locations} />}
               <div className="divide-y overflow-hidden rounded-lg border bg-panel empty:hidden">
-                {input && <OutputView label={t("Input")} content={input} />}
+                {input && !streaming && <OutputView label={t("Input")} content={indented(input)} />}
                 {hasOutput && <OutputView label={t("Output")} content={output} follow={active} />}
               </div>
             </>
@@ -79,6 +80,14 @@ export function ToolCard({ rowKey, tool }: { rowKey: string; tool: ToolPart }): 
       )}
     </div>
   );
+}
+
+function indented(input: Clipped): Clipped {
+  try {
+    return { ...input, text: JSON.stringify(JSON.parse(input.text), null, 2) };
+  } catch {
+    return input;
+  }
 }
 
 function Locations({ locations }: { locations: FileLocation[] }): ReactNode {

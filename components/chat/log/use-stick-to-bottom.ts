@@ -1,6 +1,9 @@
 import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "react";
 
 const NEAR_BOTTOM_PX = 24;
+/** A scroll that comes this soon after one of these events is the person's doing. */
+const GESTURE_MS = 400;
+const GESTURES = ["wheel", "touchmove", "pointerdown", "keydown", "focusin"];
 
 interface StickToBottom {
   stuck: boolean;
@@ -21,16 +24,19 @@ export function useStickToBottom(
     if (!scroller || !content) return;
     let following = true;
     let seen = { top: 0, end: 0 };
+    let gestureAt = Number.NEGATIVE_INFINITY;
     const measure = () => ({ top: scroller.scrollTop, end: scroller.scrollHeight - scroller.clientHeight });
     const follow = (value: boolean): void => {
       following = value;
       setStuck(value);
     };
-    // Content that shrinks moves the position up too, but only as far as it shrank.
+    // Content that shrinks for a moment, as unfinished Markdown does, pulls the position up too. So a short move
+    // counts only with a gesture behind it.
     const noticeMove = (): void => {
       const now = measure();
-      const movedUp = seen.top - now.top > Math.max(0, seen.end - now.end) + 1;
-      if (movedUp && now.end - now.top > 1) follow(false);
+      const movedUp = seen.top - now.top - Math.max(0, seen.end - now.end);
+      const enough = performance.now() - gestureAt < GESTURE_MS ? 0.5 : scroller.clientHeight / 2;
+      if (movedUp > enough && now.end - now.top > 1) follow(false);
       else if (now.top > seen.top && now.end - now.top <= NEAR_BOTTOM_PX) follow(true);
       seen = now;
     };
@@ -44,6 +50,9 @@ export function useStickToBottom(
     const onClick = ({ target }: MouseEvent): void => {
       if (target instanceof Element && target.closest('[aria-expanded="false"]:not([aria-haspopup])')) follow(false);
     };
+    const onGesture = (): void => {
+      gestureAt = performance.now();
+    };
     stickNow.current = () => {
       scroller.scrollTop = scroller.scrollHeight;
       seen = measure();
@@ -53,6 +62,10 @@ export function useStickToBottom(
     const listeners = new AbortController();
     scroller.addEventListener("scroll", noticeMove, { passive: true, signal: listeners.signal });
     scroller.addEventListener("click", onClick, { capture: true, signal: listeners.signal });
+    for (const type of GESTURES)
+      scroller.addEventListener(type, onGesture, { passive: true, signal: listeners.signal });
+    // A scrollbar can be dragged long after it was pressed.
+    scroller.addEventListener("pointermove", ({ buttons }) => buttons && onGesture(), { signal: listeners.signal });
     const observer = new ResizeObserver(onResize);
     observer.observe(scroller);
     observer.observe(content);
