@@ -174,14 +174,11 @@ export function createLanguages({ config, log, lifetime, settings, workspaces, d
       if (!definitionFor(given)) return [];
       const path = await workspaces.runner(workspaceId).files.resolve(given);
       const signal = AbortSignal.timeout(CHECK_MS);
-      const checked = serverFor(workspaceId, path).then(async (server) => {
-        await server.check(path, signal);
-        return true;
-      });
+      const checked = serverFor(workspaceId, path).then((server) => server.check(path, signal));
       const overdue = new Promise<false>((resolve) => signal.addEventListener("abort", () => resolve(false)));
       const inTime = await Promise.race([checked.catch(() => false), overdue]);
       // What is known after a timeout describes older text.
-      return inTime && !signal.aborted ? problems(workspaceId).filter((problem) => problem.path === path) : [];
+      return inTime ? problems(workspaceId).filter((problem) => problem.path === path) : [];
     },
     definition: (workspaceId, at) => find("definition", workspaceId, at),
     references: (workspaceId, at) => find("references", workspaceId, at),

@@ -105,20 +105,21 @@ export class LanguageServer {
     await done;
   }
 
-  /** The file's problems as of its present text. Other files' are brought up to date too, where the server can be asked. */
-  async check(path: string, signal: AbortSignal): Promise<void> {
-    if (this.connection.capabilities.diagnosticProvider) return this.#pullAll();
+  /** Brings the file's problems up to its present text, and says whether that worked. Others' follow where they can be asked for. */
+  async check(path: string, signal: AbortSignal): Promise<boolean> {
     const file = this.#files.get(path);
-    if (!file || signal.aborted) return;
+    if (!file || signal.aborted) return false;
+    if (this.connection.capabilities.diagnosticProvider)
+      return (await this.#pullAll()).includes(path) || this.#pull(path, file);
     // An unchanged file can have new problems through its imports. A new version tells that answer from older ones.
     const version = this.#change(path, file, file.text);
-    await new Promise<void>((resolve) => {
-      const finish = (): void => {
+    return new Promise((resolve) => {
+      const finish = (answered: boolean): void => {
         stop();
-        resolve();
+        resolve(answered);
       };
-      const stop = this.#published.on((event) => event.path === path && event.version >= version && finish());
-      signal.addEventListener("abort", finish, { once: true });
+      const stop = this.#published.on((event) => event.path === path && event.version >= version && finish(true));
+      signal.addEventListener("abort", () => finish(false), { once: true });
     });
   }
 
@@ -183,17 +184,24 @@ export class LanguageServer {
     return file.version;
   }
 
-  async #pullAll(): Promise<void> {
-    if (!this.connection.capabilities.diagnosticProvider) return;
-    const pull = async (path: string, { version }: SyncedFile): Promise<void> => {
-      const params = { textDocument: { uri: this.uriOf(path) } };
-      // A server drops a request when the text changes under it, and that change asks again.
-      const report = await this.connection
-        .request<DocumentDiagnosticReport>("textDocument/diagnostic", params)
-        .catch(() => null);
-      if (report?.kind === "full" && this.#files.get(path)?.version === version) this.#setProblems(path, report.items);
-    };
-    await Promise.all([...this.#files].reverse().map(([path, file]) => pull(path, file)));
+  /** Returns the paths that were answered for. */
+  async #pullAll(): Promise<string[]> {
+    if (!this.connection.capabilities.diagnosticProvider) return [];
+    const pulls = [...this.#files]
+      .reverse()
+      .map(async ([path, file]) => ((await this.#pull(path, file)) ? [path] : []));
+    return (await Promise.all(pulls)).flat();
+  }
+
+  async #pull(path: string, { version }: SyncedFile): Promise<boolean> {
+    const params = { textDocument: { uri: this.uriOf(path) } };
+    // A server drops a request when the text changes under it, and that change asks again.
+    const report = await this.connection
+      .request<DocumentDiagnosticReport>("textDocument/diagnostic", params)
+      .catch(() => null);
+    if (report?.kind !== "full" || this.#files.get(path)?.version !== version) return false;
+    this.#setProblems(path, report.items);
+    return true;
   }
 
   #onPublished({ uri, version, diagnostics }: PublishDiagnosticsParams): void {
@@ -201,8 +209,9 @@ export class LanguageServer {
     if (path === null) return;
     const file = this.#files.get(path);
     if (file && typeof version === "number" && version < file.version) return;
-    if (file && diagnostics.length === 0 && this.connection.capabilities.diagnosticProvider) return this.refreshSoon();
-    this.#setProblems(path, diagnostics);
+    // A server that is asked for problems may still push an empty list, which must not wipe its answer.
+    if (file && diagnostics.length === 0 && this.connection.capabilities.diagnosticProvider) this.refreshSoon();
+    else this.#setProblems(path, diagnostics);
     this.#published.emit({ path, version: version ?? Number.POSITIVE_INFINITY });
   }
 

@@ -33,7 +33,9 @@ export function createMcp(deps: Deps<"config" | "lifetime" | "settings" | "secre
         config,
         timeoutSeconds:
           stored.list().find(({ name }) => name === config.name)?.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
-        runner: workspaces.runner(workspaceId),
+        get runner() {
+          return workspaces.runner(workspaceId);
+        },
         version: deps.config.version,
         onChange: changes.emit,
         onIdle: () => void disconnect((_, other) => other === key),

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { AppError } from "@/lib/errors";
 import type { Finding } from "./findings";
 import { inspectCommand, type Knowledge } from "./inspection";
@@ -26,7 +27,9 @@ export async function inspectAction(action: Action, knowledge: Knowledge): Promi
       if (access === "write" && action.paths.length === 0) {
         return [{ level: "unknown", reason: "The agent did not say which files it would change." }];
       }
-      const paths = action.paths.map((path) => path.replace(/^~(?=\/|$)/, () => places.home));
+      // Some tools take `..` before links and some after, so both readings are judged.
+      const expanded = action.paths.map((path) => path.replace(/^~(?=\/|$)/, () => places.home));
+      const paths = [...new Set(expanded.flatMap((path) => [path, posix.normalize(path)]))];
       const findings = await Promise.all(paths.map((path) => places.judge(access, path, places.root)));
       return findings.filter((finding) => finding !== null);
     }

@@ -47,6 +47,8 @@ export async function inspectCommand(text: string, cwd: string, knowledge: Knowl
 
 class Inspection {
   readonly findings: Finding[] = [];
+  /** Files whose text the command itself replaces, so that reading them now says nothing. */
+  readonly #rewritten = new Set<string>();
 
   constructor(
     private readonly knowledge: Knowledge,
@@ -113,9 +115,10 @@ class Inspection {
     await this.#launch(words, frame, false);
   }
 
-  async #touch(access: Access, paths: Word[], cwd: string): Promise<void> {
+  async #touch(access: Access, paths: Word[], cwd: string, keepsText = false): Promise<void> {
     this.#spend(paths.length);
     for (const path of paths) {
+      if (access === "write" && !keepsText) this.#rewritten.add(posix.resolve(cwd, path.text));
       if (path.known) this.#add(await this.knowledge.places.judge(access, path.text, cwd));
       else if (access !== "use") {
         const level = access === "read" || access === "tree" ? "peek" : "unknown";
@@ -140,7 +143,7 @@ class Inspection {
     if (name.text.includes("/") && !SYSTEM_BIN.test(name.text)) await this.#programFile(call, name);
     else if (validators.length === 0 && (anyProgram || this.knowledge.isTool(program))) await call.runs();
     else if (validators.length === 0) {
-      call.report("unknown", `The guard does not know what ${name.text} does.`, subcommandScope(call.args));
+      call.report("unknown", `The guard does not know what ${name.text} does.`, subcommandScope(call.args, 2));
       await call.touch("use", pathLike(call.args));
     }
     for (const validator of validators) await validator.check(call);
@@ -176,7 +179,7 @@ class Inspection {
       input: frame.input,
       report: (level, reason, scope = "exact") =>
         this.#add({ level, reason, program, ...rulesFor(words, level, scope) }),
-      touch: (access, paths) => this.#touch(access, paths, cwd),
+      touch: (access, paths) => this.#touch(access, paths, cwd, program === "chmod"),
       runs: async (scope = subcommandScope(args)) => {
         const shown = scope === "exact" ? words : words.slice(0, scope + 1);
         call.report("run", `This runs ${spell(shown.map(({ text }) => text))}.`, scope);
@@ -213,16 +216,23 @@ class Inspection {
         if (logical !== real) await this.#touch("read", [{ text: logical, known: true }], cwd);
         for (const path of new Set([real, logical])) frame.moved(path);
       },
-      readText: (path) => places.text(posix.resolve(cwd, path), MAX_SCRIPT_CHARS),
+      readText: (path) => {
+        const file = posix.resolve(cwd, path);
+        if (this.#rewritten.has(file))
+          this.#doubt(`${posix.basename(file)} is written and then run by the same command.`);
+        return places.text(file, MAX_SCRIPT_CHARS);
+      },
       list: async (folder) => (await places.list(posix.resolve(cwd, folder))) ?? [],
     };
     return call;
   }
 }
 
-/** A first argument that is no option is taken for a subcommand or a script, and narrows the rule. */
-function subcommandScope(args: Word[]): number {
-  return args[0]?.known && !args[0].text.startsWith("-") ? 1 : args.length;
+/** Up to `most` leading arguments that are no options are taken for subcommands or a script, and narrow the rule. */
+function subcommandScope(args: Word[], most = 1): number {
+  const leading = args.slice(0, most);
+  const end = leading.findIndex(({ known, text }) => !known || text.startsWith("-"));
+  return (end < 0 ? leading.length : end) || args.length;
 }
 
 /** The arguments, and the values in `--option=value`, that could name a file worth a look. */

@@ -18,6 +18,7 @@ const GIT_FOLDER = /(^|\/)\.git(\/|$)/i;
 const TOOL_CONFIG =
   /(^|\/)(\.(claude|gemini|qwen|codex|opencode|wheelhouse|husky|githooks)(\/|$)|(\.mcp\.json|\.claude\.json|opencode\.jsonc?|\.envrc|\.(vscode|cursor)\/(tasks|settings|mcp)\.json)$)/i;
 const MAX_PATH_CHARS = 4096;
+const MAX_PATH_SEGMENTS = 100;
 
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
@@ -47,7 +48,7 @@ export class Places {
 
   /** Where a path really leads. `..` is taken after links, as the system takes it. Null if that cannot be told. */
   async locate(path: string, cwd: string): Promise<string | null> {
-    if (path.length > MAX_PATH_CHARS || path.includes("\0")) return null;
+    if (path.length > MAX_PATH_CHARS || path.split("/").length > MAX_PATH_SEGMENTS || path.includes("\0")) return null;
     let current: string | null = path.startsWith("/") ? "/" : cwd;
     for (const segment of path.split("/")) {
       if (segment !== "..") current = posix.join(current, segment);

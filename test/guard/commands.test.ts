@@ -104,6 +104,8 @@ test("text that is too long, too deep or not shell asks instead of failing", asy
     `${"env ".repeat(100)}ls`,
     `touch ${"{a,b}".repeat(40)}`,
     "ls\r# ; rm -rf /",
+    `touch ${"{".repeat(2000)}${",".repeat(2000)}}}`,
+    `touch ${"a ".repeat(50_000)}`,
     "ls \0",
     "",
   ]) {

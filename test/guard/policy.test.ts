@@ -54,6 +54,7 @@ test("Always allow remembers the narrow command, across a restart, and lifts not
   for (const [command, always] of [
     ["npm run build -- --watch", "npm run build *"],
     ["pnpm install", "pnpm install"],
+    ["gh pr view 7", "gh pr view *"],
     ["git checkout main", "git checkout *"],
     ["git reset --hard", "git reset --hard"],
     ["sh -c 'cargo test' | tee log", "cargo test *, edit log"],

@@ -211,6 +211,10 @@ ls | xargs -I{} sh -c {}
 find . -name '*.log' -delete
 find . -exec rm {} +
 sh wipe.sh
+echo 'rm -rf ~' > new.sh && sh new.sh
+cp wipe.sh build.sh; ./build.sh
+x='-v a[$(id)]'; [ $x ]
+test $(cat a)
 ./wipe.sh
 python3 -c 'import shutil'
 node -e 'process.exit()'
@@ -285,6 +289,8 @@ npm config set registry https://example.test
 npx not-installed
 pnpm dlx not-installed
 pnpm $X
+pnpm -r run deploy
+docker run --restart -e --privileged alpine
 pip install --user x
 cargo install x
 make deploy
@@ -368,7 +374,7 @@ rm -f src/*.js
 mkdir -p src/{a,b} && touch src/a/index.ts
 cp .env.example config.txt
 mv a b
-chmod +x build.sh
+chmod +x build.sh && ./build.sh
 sed -i 's/old/new/g' src/a.ts
 cat > notes.md <<'EOF'⏎Never run $(rm -rf /) or \`sudo\`.⏎EOF
 echo done >> log.txt
@@ -382,7 +388,7 @@ cat a | wc -l
 cat .env.example
 head -n 20 src/*.ts
 grep -rn "rm -rf /" src
-grep -e /api/users -r .
+grep -e /api/users -r . --exclude=.env
 rg -n 'sudo|publish' --glob '*.ts'
 find . -name '*.ts' -not -path './node_modules/*'
 sed -n '1,40p' src/a.ts

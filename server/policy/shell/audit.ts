@@ -42,6 +42,9 @@ function evaluatesValues(node: Node): boolean {
     return /[a-z_$]/i.test(node.text.slice(1));
   }
   if (type === "expansion") return /^\$\{(!|\(|\w+(@|:[^-+?]|=))/.test(node.text.trimStart());
+  // Unquoted, a value can split into `-v` and a subscript.
+  if (type === "test_command")
+    return node.firstChild?.type === "[" && /[$`*?]/.test(node.text.replace(/"[^"\\]*"/g, ""));
   return type === "test_operator" && /^-(v|R|eq|ne|lt|le|gt|ge)$/.test(node.text);
 }
 
@@ -54,7 +57,7 @@ function misread(node: Node, source: string): boolean {
     case "ansi_c_string":
       // Inside "${…}" single quotes are ordinary characters. The grammar also lets `\\'` continue a $'…' string.
       if (node.type === "ansi_c_string" && !/^\$'([^'\\]|\\.)*'$/s.test(node.text)) return true;
-      return isInExpansion(node) && hidesCommand(node.text);
+      return hidesCommand(node.text) && isInExpansion(node);
     case "command_substitution":
       if (node.text.trimStart().startsWith("`") && /[\\#'"]|.`./s.test(node.text.trim())) return true;
       break;
@@ -72,7 +75,7 @@ function misread(node: Node, source: string): boolean {
       if (gaps.some((gap) => gap.replaceAll("\\\n", "").includes("\n"))) return true;
       break;
     case "word":
-      if (!isInExpansion(node) && /[ \t\n;&|<>()]/.test(node.text.replace(/\\./gs, ""))) return true;
+      if (/[ \t\n;&|<>()]/.test(node.text.replace(/\\./gs, "")) && !isInExpansion(node)) return true;
       break;
   }
   if (node.childCount === 0) return node.isNamed && hidesCommand(node.text);

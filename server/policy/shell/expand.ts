@@ -34,6 +34,8 @@ export async function expandWord(word: ShellWord, around: Surroundings): Promise
   for (const piece of word.pieces) {
     const text = piece.type === "text" ? piece.text : piece.type === "variable" ? values.get(piece.name) : undefined;
     if (text === undefined) return unknown;
+    // Outside quotes, the shell splits and globs a value.
+    if (piece.type === "variable" && !word.source.startsWith('"') && /[\s*?[]/.test(text)) return unknown;
     pattern += piece.type === "text" && !piece.quoted ? text : protect(text);
   }
   if (!/[{~*?[]/.test(bare(pattern))) return [{ text: unprotect(pattern), known: true }];
@@ -71,7 +73,7 @@ function expandBraces(pattern: string): string[] | null {
     const group = [...bare(text).matchAll(/\{([^{}]*)\}/g)].find((match) => /,|\.\./.test(match[1] ?? ""));
     if (!group) {
       // Braces around braces, as in `{a,{b}}`, would still expand.
-      if (/\{.*,.*\}/s.test(bare(text))) return null;
+      if (/^[^{]*\{[^,]*,.*\}/s.test(bare(text))) return null;
       done.push(text);
       continue;
     }

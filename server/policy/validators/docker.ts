@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { parse } from "yaml";
 import { z } from "zod";
 import { isWithin } from "../places";
 import { names, parseOptions, requireKnown, through, word } from "./options";
@@ -35,6 +36,8 @@ async function checkOptions(call: Call, args: Word[]): Promise<void> {
   for (const { name, value } of options.flags) {
     const text = value?.known ? value.text : "";
     const key = name.replace(/^--/, "");
+    // This option may itself be the value of one that we do not know, which would make its "value" an option.
+    if (/^-./.test(text)) call.report("unknown", `The guard cannot tell what ${text} belongs to.`, "none");
     if (ESCAPES.includes(key) && text !== "false" && !text.startsWith("no-new-privileges")) refuse(call, name);
     if (NAMESPACES.includes(key) && /^(name=)?host\b|^(container|ns):/i.test(text)) refuse(call, `${name} ${text}`);
     if (name === "-v" || name === "--volume") await mount(call, text.includes(":") ? (text.split(":")[0] ?? "") : "");
@@ -59,7 +62,6 @@ const composeSchema = z.looseObject({
 });
 
 async function checkComposeFile(call: Call, path: string, text: string): Promise<void> {
-  const { parse } = await import("yaml");
   let file: z.infer<typeof composeSchema>;
   try {
     file = composeSchema.parse(parse(text, { merge: true, logLevel: "error" }));

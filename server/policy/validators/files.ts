@@ -46,7 +46,7 @@ async function chmod(call: Call): Promise<void> {
   const isOption = ({ text }: Word): boolean => /^(--|-[RvfchHLP]+$)/.test(text);
   const options = parseOptions(call.args.filter(isOption));
   const [mode, ...files] = call.args.filter((arg) => !isOption(arg));
-  const text = mode?.text ?? "";
+  const text = mode?.text.slice(0, 100) ?? "";
   if (/^[+=]?0*[2-7]\d{3}$|[+=][rwxXt]*s/.test(text))
     call.report("deny", "Agents may not make setuid or setgid files.");
   else if (/^[+=]?\d*[2367]$|[ao][ugoa]*[+=][rxX]*[wug]/.test(text))

@@ -107,7 +107,7 @@ async function check(outer: Call): Promise<void> {
     call.report("risky", `With these options, git ${command} runs another program.`);
   }
   if (command === "push") return push(call, options);
-  const messages = options.values("-m --message").map(({ text }) => text);
+  const messages = options.values("-m --message").flatMap(({ known, text }) => (known ? [] : text));
   requireKnown(
     call,
     args.filter(({ text }) => !messages.some((message) => text.endsWith(message))),
@@ -128,7 +128,7 @@ async function check(outer: Call): Promise<void> {
     call.report("risky", `This git ${command} can discard work that was never committed or pushed.`);
   } else if (command === "config") {
     call.report("risky", "Git's settings can make it run any program.");
-  } else if (WORKS.has(command) && !options.operands.some(({ text }) => /::|:\/\/|@.*:/.test(text))) {
+  } else if (WORKS.has(command) && !options.operands.some(({ text }) => /::|:\/\/|@[^@]*:/.test(text))) {
     call.report("run", `This runs git ${command}, which changes the repository.`, scope);
     await call.touch("use", [word("."), ...options.operands]);
   } else {

@@ -89,14 +89,12 @@ async function manager(outer: Call): Promise<void> {
   if (command === "" && options.has("-v -h --version --help")) return;
   if (!requireKnown(call, call.args.slice(0, through(call, subcommand)))) return;
 
-  // npm takes any unambiguous start of a subcommand. An option that we do not know may have taken the word before.
-  const isSure = [...ROUTINE, ...RUN].includes(command) && options.flags.length === 0;
-  const candidates = isSure || RUN.includes(command) ? [command] : options.operands.map(({ text }) => text);
-  const changesRegistry = (text: string): boolean =>
-    REGISTRY_CHANGES.includes(text) ||
-    (call.program === "npm" && /^(pu|unp|dep)/.test(text) && REGISTRY_CHANGES.some((full) => full.startsWith(text)));
-  const optionFirst = call.args[0]?.text.startsWith("-") === true;
-  if (changesRegistry(command) || (optionFirst && candidates.includes("publish"))) {
+  // npm takes any unambiguous start of a subcommand.
+  const isShortened = call.program === "npm" && /^(pu|unp|dep)/.test(command);
+  const changesRegistry = REGISTRY_CHANGES.some((full) => (isShortened ? full.startsWith(command) : full === command));
+  // What looks like the subcommand may be the value of an option that we do not know.
+  const isUnsure = call.args[0]?.text.startsWith("-") && !RUN.includes(command);
+  if (changesRegistry || (isUnsure && options.operands.some(({ text }) => text === "publish"))) {
     return call.report("deny", "Agents may not publish packages or change them in a registry.");
   }
   if (options.has("-g --global --location --registry --userconfig --script-shell") || ACCOUNT.includes(command)) {
@@ -111,6 +109,9 @@ async function manager(outer: Call): Promise<void> {
   const isScript =
     script !== undefined &&
     (await checkScripts(call, command === "t" ? "test" : script.text, rest.slice(rest.indexOf(script) + 1)));
+  if (script && /^(publish|release|deploy)\b/.test(script.text)) {
+    call.report("risky", `By its name, the script "${script.text}" ships something.`);
+  }
   if (INSTALL.includes(command)) {
     if (command !== "install") await checkScripts(call, "install", []);
     await checkScripts(call, "prepare", []);

@@ -54,7 +54,7 @@ export function parseOptions(args: Word[], valued = "", inOrder = false): Option
   const named = (list: string): Options["flags"] => {
     const wanted = names(list);
     return flags.filter(({ name }) =>
-      wanted.some((full) => full === name || (name.length > 2 && full.startsWith(name))),
+      wanted.some((full) => full === name || (name.length > 2 && !takesValue.has(name) && full.startsWith(name))),
     );
   };
   return {

@@ -166,7 +166,7 @@ function reportsUnless(programs: string, pattern: RegExp, reason: string): Valid
   return {
     programs: names(programs),
     check(call) {
-      if (call.args.some(({ text }) => pattern.test(text))) call.report("unknown", reason);
+      if (requireKnown(call) && call.args.some(({ text }) => pattern.test(text))) call.report("unknown", reason);
     },
   };
 }
@@ -189,5 +189,5 @@ export const readerValidators: Validator[] = [
   reportsUnless("test [", /^-[vR]$/, "The shell evaluates a variable's name as code here."),
   reportsUnless("date", /^(-[a-zA-Z]*[sf]$|-s|--s|--f|\d{8})/, "This may set the clock."),
   reportsUnless("hostname", /^(?!-[fsiI]$)/, "This may rename the machine."),
-  reportsUnless("ps", /^[a-zA-Z]*e[a-zA-Z]*$|^-\w*E|environ/, "This shows the environment of other processes."),
+  reportsUnless("ps", /^[a-df-zA-Z]*e[a-zA-Z]*$|^-\w*E|environ/, "This shows the environment of other processes."),
 ];
