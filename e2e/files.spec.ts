@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, expectAccessible, test } from "./fixtures";
 
@@ -61,9 +61,9 @@ test("the tree is live, and works by keyboard alone", async ({ ide, page }) => {
 });
 
 test("files are created, dragged, uploaded, downloaded and recovered, on plain HTTP", async ({ ide, page }) => {
-  const page1 = "<script>document.title = 'ran'</script>";
+  const markup = "<script>document.title = 'ran'</script>";
   const files = {
-    "docs/page.html": page1,
+    "docs/page.html": markup,
     "docs/art.svg": `<svg xmlns="http://www.w3.org/2000/svg"><script>window.ran = true</script></svg>`,
   };
   const server = await ide.start({ plainHttp: true, files });
@@ -97,6 +97,20 @@ test("files are created, dragged, uploaded, downloaded and recovered, on plain H
   await page.getByRole("dialog").getByRole("button", { name: "Replace" }).click();
   await expect.poll(() => server.read("lib/회의 메모.txt")).toBe("메모");
 
+  await test.step("a folder dropped from the desktop keeps its shape", async () => {
+    mkdirSync(join(server.home, "photos/2026"), { recursive: true });
+    writeFileSync(join(server.home, "photos/2026/a.txt"), "nested");
+    const { x, y } = await row("docs").boundingBox();
+    const data = { items: [], files: [join(server.home, "photos")], dragOperationsMask: 1 };
+    const browser = await page.context().newCDPSession(page);
+    await expect(page.getByRole("dialog")).toBeHidden();
+    for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+      await browser.send("Input.dispatchDragEvent", { type, x: x + 60, y: y + 10, data });
+    }
+    await expect(row("photos")).toHaveAttribute("aria-selected", "true");
+    expect(server.read("docs/photos/2026/a.txt")).toBe("nested");
+  });
+
   await page.reload();
   const choose = async (name, action) => {
     await row(name).click({ button: "right" });
@@ -126,7 +140,7 @@ test("files are created, dragged, uploaded, downloaded and recovered, on plain H
 
   const raw = `${server.publicUrl}api/workspaces/${server.workspaceId}/raw?path=docs/`;
   await page.goto(`${raw}page.html`);
-  await expect(page.locator("body")).toHaveText(page1);
+  await expect(page.locator("body")).toHaveText(markup);
   await page.goto(`${raw}art.svg`);
   expect(await page.evaluate(() => [document.documentElement.tagName, window.ran, window.origin])).toEqual([
     "svg",
@@ -148,4 +162,19 @@ test("a folder of 20,000 entries draws only what is in sight, and reveals the op
   await tree.press("End");
   await expect(row("file-19999.txt")).toBeInViewport();
   expect(await tree.getByRole("treeitem").count()).toBeLessThan(100);
+});
+
+test("without watchers, the workspace opens with a notice and an open file still follows the disk", async ({
+  ide,
+  page,
+}) => {
+  const refuse =
+    'import fs from "node:fs"; fs.watch = () => { throw Object.assign(new Error(), { code: "ENOSPC" }); };';
+  const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(refuse)}` };
+  const server = await ide.start({ env, files: { "a.txt": "before" } });
+  await expect(page.getByText("run out of file watchers (ENOSPC)")).toBeVisible();
+  await rowIn(page)("a.txt").click();
+  await expect(page.locator(".view-lines")).toHaveText("before");
+  server.write("a.txt", "after");
+  await expect(page.locator(".view-lines")).toHaveText("after");
 });

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { freePort } from "@/test/support/proxy";
 import { packageRoot } from "@/test/support/workspace";
-import { expect, expectAccessible, test } from "./fixtures";
+import { conversation, expect, expectAccessible, sendMessage, test } from "./fixtures";
 
 const screenOf = (page) => page.locator(".xterm-rows");
 
@@ -12,17 +12,12 @@ async function run(page, command) {
   await page.keyboard.press("Enter");
 }
 
-/** Clicks the start of the last line that matches, once it has become a link. */
+/** Clicks some text on the screen, once it has become a link. */
 async function followLink(page, text) {
   await expect(async () => {
-    const box = await screenOf(page)
-      .locator("> div")
-      .filter({ hasText: text })
-      .last()
-      .getByText(/\S/)
-      .last()
-      .boundingBox();
-    await page.mouse.move(box.x + 12, box.y + box.height / 2, { steps: 2 });
+    const box = await screenOf(page).getByText(text).last().boundingBox();
+    await page.mouse.move(box.x, box.y - box.height);
+    await page.mouse.move(box.x + 4, box.y + box.height / 2);
     await expect(page.locator(".xterm-cursor-pointer")).toBeVisible({ timeout: 1000 });
   }).toPass();
   await page.mouse.down();
@@ -71,12 +66,12 @@ test("a terminal survives a reload and a lost connection, is shared, and leads t
   await expect(screen).toContainText("界.ts:2:two");
   await page.getByRole("button", { name: "Add Terminal Output to Chat" }).click();
   await expect(page.getByRole("button", { name: /Remove.*Terminal: bash/ })).toBeVisible();
-  await followLink(page, "界.ts:2:two");
+  await followLink(page, "界");
   await expect(page.getByRole("tab", { name: /界\.ts/ })).toBeVisible();
   await expect(page.getByText(/Ln 2/)).toBeVisible();
 });
 
-test("two flooding terminals leave the page, Ctrl+C and other people working", async ({ ide, page }) => {
+test("two flooding terminals leave the page, Ctrl+C and other people working", async ({ ide, model, page }) => {
   const server = await ide.start();
   const tabs = page.getByRole("tablist", { name: "Terminals" }).getByRole("tab");
   for (const [index, keys] of ["Control+Backquote", "Control+Shift+Backquote"].entries()) {
@@ -101,6 +96,25 @@ test("two flooding terminals leave the page, Ctrl+C and other people working", a
   await expect(screenOf(page)).toContainText("stopped10");
   await run(page, "exit");
   await expect(page.getByText("No terminal is open")).toBeVisible();
+  await page.keyboard.press("Control+Backquote");
+  await run(page, "clear; echo picked$((1 + 1)) other");
+  await expect(screenOf(page)).toContainText("picked2");
+
+  await test.step("a selection is copied by Ctrl+C, and goes to the chat by its shortcut", async () => {
+    const { x, y } = await screenOf(page).boundingBox();
+    await page.mouse.dblclick(x + 10, y + 8);
+    await page.keyboard.press("ControlOrMeta+C");
+    await page.keyboard.press("ControlOrMeta+V");
+    await expect(screenOf(page)).toContainText(/picked2 other.*picked2/);
+    await page.mouse.dblclick(x + 85, y + 8);
+    await page.keyboard.press("ControlOrMeta+Alt+O");
+    model.reply("Look", "Seen.");
+    await sendMessage(page, "Look");
+    await expect(conversation(page)).toContainText("Seen.");
+    const sent = JSON.stringify(model.requests());
+    expect(sent).toContain("Terminal: bash");
+    expect(sent).not.toContain("picked2");
+  });
 });
 
 test("a dev server opens in the preview, reloads hot, and cannot act as the user", async ({ ide, page }) => {
@@ -111,7 +125,9 @@ test("a dev server opens in the preview, reloads hot, and cannot act as the user
   await page.keyboard.press("Control+Backquote");
   await run(page, `node ${join(packageRoot, "node_modules/vite/bin/vite.js")} --port ${port}`);
   await expect(screenOf(page)).toContainText("h + enter");
-  await page.getByRole("button", { name: "Open App Preview" }).click();
+  await followLink(page, "http://localhost");
+  await expect(page.getByRole("textbox", { name: "Preview address" })).toHaveValue(`localhost:${port}`);
+  await page.getByRole("button", { name: "Show Running Servers" }).click();
   await page.getByRole("button", { name: `localhost:${port}` }).click();
 
   const app = page.getByTitle("App Preview", { exact: true }).and(page.locator("iframe")).contentFrame();

@@ -17,7 +17,7 @@ export function showDeletedDialog(): Promise<void> {
 }
 
 async function emptyDeleted(): Promise<void> {
-  const action = t("Delete Permanently");
+  const action = t("Delete All Permanently");
   const sure = await confirm({ title: t("Delete these files permanently?"), action, danger: true });
   if (sure) await api.files.emptyDeleted.mutate({ workspaceId }).catch(reportError);
 }
@@ -34,7 +34,7 @@ function DeletedDialog({ onClose }: { onClose(): void }): ReactNode {
       footer={
         <>
           <Button disabled={!entries?.length} onClick={() => emptyDeleted().then(() => refetch())}>
-            {t("Delete Permanently")}
+            {t("Delete All Permanently")}
           </Button>
           <Button variant="primary" autoFocus onClick={onClose}>
             {t("Done")}

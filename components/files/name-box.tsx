@@ -11,6 +11,7 @@ import { useTree } from "./store";
 export function NameBox({ row }: { row: Row }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   const settled = useRef(false);
+  const ownDraft = useTree((tree) => tree.draft);
   const [problem, setProblem] = useState<string | null>(null);
 
   useEffect(() => {
@@ -27,20 +28,23 @@ export function NameBox({ row }: { row: Row }): ReactNode {
 
   function close(refocusTree: boolean): void {
     settled.current = true;
-    useTree.setState({ draft: null, renaming: null, wantsFocus: refocusTree });
+    const { draft, renaming } = useTree.getState();
+    const anotherOpened = draft !== ownDraft || (!draft && renaming !== row.path);
+    if (!anotherOpened) useTree.setState({ draft: null, renaming: null, wantsFocus: refocusTree });
   }
 
   async function submit(): Promise<void> {
     if (settled.current) return;
     const name = input.current?.value.trim() ?? "";
-    const { draft } = useTree.getState();
     settled.current = true;
     try {
       if (name.split("/").some((part) => part === "." || part === "..")) throw new Error(t("A name cannot be . or .."));
       const changed = name !== "" && name !== row.name.trim();
-      if (changed) await (draft ? createEntry(draft, name) : renameEntry(row.path, name));
-      const editorOpens = changed && draft?.kind === "file" && !name.endsWith("/");
-      close(document.activeElement === input.current && !editorOpens);
+      if (changed) await (ownDraft ? createEntry(ownDraft, name) : renameEntry(row.path, name));
+      const editorOpens = changed && ownDraft?.kind === "file" && !name.endsWith("/");
+      // The new listing may already have removed this row, leaving the focus nowhere.
+      const focusIsOurs = [input.current, document.body].some((element) => element === document.activeElement);
+      close(focusIsOurs && !editorOpens);
     } catch (error) {
       settled.current = false;
       setProblem(messageOf(error));

@@ -1,11 +1,17 @@
 import { create } from "zustand";
+import { workspaceId } from "@/components/api/boot";
 import { openView } from "@/components/editor/open";
 import { t } from "@/components/i18n";
 import { lazyComponent } from "@/components/ui/lazy";
-import type { LocalAddress } from "@/lib/local-address";
+import { formatLocalAddress, type LocalAddress, parseLocalAddress } from "@/lib/local-address";
+
+const STORAGE_KEY = `preview:${workspaceId}`;
 
 /** A new object, even for the same address, loads the page again. */
-export const usePreviewAddress = create<LocalAddress | null>(() => null);
+export const usePreviewAddress = create<LocalAddress | null>(() =>
+  parseLocalAddress(localStorage.getItem(STORAGE_KEY) ?? ""),
+);
+usePreviewAddress.subscribe((address) => localStorage.setItem(STORAGE_KEY, address ? formatLocalAddress(address) : ""));
 
 const PreviewView = lazyComponent(async () => (await import("./preview-view")).PreviewView);
 

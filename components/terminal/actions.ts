@@ -1,6 +1,7 @@
 import { workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
 import { addToChat } from "@/components/composer/draft";
+import { activeEditor } from "@/components/editor/open";
 import { t } from "@/components/i18n";
 import { showPanel, useLayout } from "@/components/shell/layout";
 import { promptText } from "@/components/ui/dialog";
@@ -13,9 +14,12 @@ const MAX_SHARED_CHARS = 100_000;
 
 /** Opens a new terminal and shows it. Without a command it runs the user's shell. Resolves to its id. */
 export async function runInTerminal(options: NewTerminal = {}): Promise<string> {
-  const { id } = await api.terminals.create.mutate({ workspaceId, ...options });
-  showTerminal(id);
-  return id;
+  const created = await api.terminals.create.mutate({ workspaceId, ...options });
+  const { terminals } = useTerminals.getState();
+  // The answer can overtake the list, and the terminal shown so far would then take the focus.
+  if (terminals?.every(({ id }) => id !== created.id)) useTerminals.setState({ terminals: [...terminals, created] });
+  showTerminal(created.id);
+  return created.id;
 }
 
 export function showTerminal(chosenId = useTerminals.getState().chosenId): void {
@@ -23,12 +27,15 @@ export function showTerminal(chosenId = useTerminals.getState().chosenId): void 
   showPanel("terminal");
 }
 
-export function hideTerminal(): void {
+function hideTerminal(): void {
   useLayout.setState(({ pane }) => ({ panelOpen: false, pane: pane === "panel" ? "editor" : pane }));
+  activeEditor()?.focus();
 }
 
-export function toggleTerminal(): void {
-  if (useTerminals.getState().shown?.hasFocus()) hideTerminal();
+export async function toggleTerminal(): Promise<void> {
+  const { shown, terminals } = useTerminals.getState();
+  if (shown?.hasFocus()) hideTerminal();
+  else if (terminals?.length === 0) await runInTerminal();
   else showTerminal();
 }
 

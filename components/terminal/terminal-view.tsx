@@ -27,7 +27,7 @@ export function TerminalView({ terminal: { id, exit } }: { terminal: TerminalInf
       <div className="min-h-0 flex-1 pt-1.5 pl-3">
         <div
           ref={host}
-          className="h-full overflow-hidden [font-variant-ligatures:none] [&_.xterm-viewport]:bg-transparent! [&_.xterm-viewport]:overflow-hidden!"
+          className="h-full overflow-hidden [font-variant-ligatures:none] [&_.slider]:left-1! [&_.slider]:w-1.5! [&_.slider]:rounded-full [&_.xterm-viewport]:bg-transparent! [&_.xterm-viewport]:overflow-hidden!"
         />
       </div>
       {!connected && (

@@ -83,3 +83,23 @@ test("a large path index answers from memory, and waits for a new list only when
   index.markStale();
   expect(await best("zebra")).toBe("zebra.ts");
 });
+
+test.runIf(fs.existsSync("/dev/shm"))("the trash works across file systems, and forgets after 30 days", async () => {
+  const scratch = scratchFor({ files: { "dir/a": "a" } });
+  fs.symlinkSync("a", join(scratch.folder, "dir/link"));
+  const dataDir = fs.mkdtempSync("/dev/shm/wheelhouse-");
+  onTestFinished(() => {
+    vi.useRealTimers();
+    fs.rmSync(dataDir, { recursive: true });
+  });
+  const { trash } = launch({ ...scratch, dataDir });
+  await trash.restore((await trash.put("dir")).id);
+  expect([scratch.read("dir/a"), fs.readlinkSync(join(scratch.folder, "dir/link"))]).toEqual(["a", "a"]);
+  const { deletedAt } = await trash.put("dir");
+  const day = 24 * 60 * 60 * 1000;
+  vi.setSystemTime(deletedAt + 29 * day);
+  expect(await trash.list()).toHaveLength(1);
+  vi.setSystemTime(deletedAt + 31 * day);
+  expect(await trash.list()).toEqual([]);
+  expect(fs.readdirSync(join(dataDir, "trash"))).toEqual([]);
+});
