@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import releases from "@/config/backends.json";
+import releases from "@/config/backends.json" with { type: "json" };
 import type { Model } from "@/test/support/model";
 import { agentsFolder, modernNode } from "./locations";
 

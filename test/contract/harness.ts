@@ -32,6 +32,14 @@ export function historyOf(request: ModelRequest): string {
   return request.messages.map(({ text }) => text).join("\n");
 }
 
+export const ENV_SERVER = {
+  type: "stdio" as const,
+  name: "env",
+  command: "node",
+  args: [join(packageRoot, "examples/mcp-env-info/server.js")],
+  env: {},
+};
+
 export function yesNo(value: unknown): string {
   return value ? "yes" : "no";
 }
@@ -54,6 +62,7 @@ export function uploadSamples(host): Promise<Attachment[]> {
 /** Starts an agent directly, so that it can be given a setup. Every request is allowed. */
 export async function startAgent(app: TestApp, backend: string, setup: AgentSetup) {
   const updates: AgentUpdate[] = [];
+  const asked = [];
   const chat = openChat(app);
   await chat.say("makes the session");
   const { signal } = new AbortController();
@@ -61,14 +70,17 @@ export async function startAgent(app: TestApp, backend: string, setup: AgentSetu
     ...{ sessionId: chat.sessionId, workspaceId: app.workspaceId, resume: null, model: null, setup, signal },
     host: {
       emit: (update) => void updates.push(update),
-      requestPermission: async () => ({ allowed: true }),
+      async requestPermission({ action }) {
+        asked.push(action);
+        return { allowed: true };
+      },
       ask: async () => null,
       checkpointed: async () => {},
     },
   });
   const say = (text: string, model: string | null = null) =>
     agent.prompt({ parts: [{ type: "text", text }], mode: "ask", model, silent: false, signal });
-  return { agent, updates, say };
+  return { agent, updates, asked, say };
 }
 
 /** One backend's column of the table in the manual, by row title. */

@@ -18,20 +18,24 @@ function toolName({ name, title }: Call, servers: McpServerConfig[]): string {
   return server ? `mcp__${server.name}__${given.slice(server.name.length + 1)}` : given;
 }
 
-/** What the guard is asked. A call whose subject cannot be read is known only by name, so the guard never assumes it safe. */
+/** What the guard is asked. */
 export function actionOf(call: Call, servers: McpServerConfig[]): Action {
   const { input } = call;
   const diffPaths = call.content.flatMap((item) => (item.type === "diff" ? item.path : []));
   const named = firstString(input.file_path, input.filePath, input.notebook_path, input.path);
   const paths = [...new Set([...call.paths, ...diffPaths, ...(named ? [named] : [])])];
   const command = Array.isArray(input.command) ? input.command.map(quote).join(" ") : firstString(input.command);
-  const url = firstString(input.url);
 
-  if (call.kind === "execute" && command) {
-    return { type: "execute", command, cwd: firstString(input.workdir, input.directory, input.cwd) };
+  if (call.kind === "execute") {
+    // A title that only describes the command is no known program, so a person is asked.
+    return {
+      type: "execute",
+      command: command ?? call.title,
+      cwd: firstString(input.workdir, input.directory, input.cwd),
+    };
   }
   if (["edit", "delete", "move"].includes(call.kind) && paths.length > 0) return { type: "edit", paths };
   if (["read", "search"].includes(call.kind) && paths.length > 0) return { type: "read", paths };
-  if (call.kind === "fetch" && url) return { type: "fetch", url };
+  if (call.kind === "fetch") return { type: "fetch", url: firstString(input.url) ?? call.title };
   return { type: "tool", name: toolName(call, servers), input };
 }

@@ -1,8 +1,9 @@
-import { AgentError, type AgentSetup, type Backend, type BackendStatus } from "@/server/agents/types";
+import { AgentError, type Backend, type BackendStatus } from "@/server/agents/types";
 import type { Deps } from "@/server/services";
 import type { AgentSettings } from "./agent-settings";
 import { findInstalled, findNode, type Installed, onPath } from "./locate";
 import type { Profile } from "./profiles/types";
+import { unenforceable } from "./restrictions";
 import type { UploadCopies } from "./upload-copies";
 
 export interface BackendDeps extends Deps<"config" | "log" | "workspaces" | "providers" | "documents" | "mcp"> {
@@ -40,21 +41,6 @@ export async function findProgram(deps: BackendDeps, profile: Profile): Promise<
   if (node) return { installed, state: "ready", command: node, args: [installed.file] };
   const detail = `${name} needs Node ${release.minNode} or later, and this server runs on ${process.versions.node}.`;
   return { installed, state: "unsupported", detail };
-}
-
-export function unenforceable({ enforces, toolNames = {} }: Profile, setup: AgentSetup): string[] {
-  const found: string[] = [];
-  if (setup.systemPrompt?.mode === "replace" && !enforces.includes("systemPrompt"))
-    found.push("a replaced system prompt");
-  if (setup.maxTurns !== undefined && !enforces.includes("maxTurns")) found.push("a limit on turns");
-  if (Object.values(setup.modelParams ?? {}).some((value) => value !== undefined)) found.push("model parameters");
-  if (setup.tools && !enforces.includes("tools")) return [...found, "a list of tools"];
-  const allowed = new Set(setup.tools?.flatMap((tool) => toolNames[tool] ?? []));
-  for (const [tool, natives] of Object.entries(toolNames)) {
-    const comesAlong = !setup.tools?.includes(tool) && natives.some((native) => allowed.has(native));
-    if (comesAlong) found.push(`leaving out ${tool}, which it does not separate from an allowed tool`);
-  }
-  return found;
 }
 
 export function createBackend(deps: BackendDeps, profile: Profile): Backend {

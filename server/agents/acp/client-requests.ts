@@ -11,6 +11,7 @@ import { AppError, messageOf } from "@/lib/errors";
 import type { PermissionRequest, TextChange } from "@/server/agents/types";
 import { actionOf } from "./actions";
 import type { Conversation } from "./conversation";
+import { presetAnswer } from "./restrictions";
 import { changesOf, mergeCall } from "./tool-calls";
 import type { Turn } from "./turn";
 
@@ -50,7 +51,8 @@ export class ClientRequests {
       return Object.assign(choose("allow_once"), { answers: { ...answers.map((answer) => answer.join(", ")) } });
     }
 
-    if (mcpTool && setup.tools?.includes(mcpTool) === false) return choose("reject_once");
+    const preset = mcpTool === null ? null : presetAnswer(mcpTool, setup);
+    if (preset !== null) return choose(preset ? "allow_once" : "reject_once");
     const changes = await Promise.all(changesOf(root, call.content).map((change) => this.#withOldText(change)));
     const result = await host.requestPermission({ toolCallId: call.id, title, action, changes });
     if (!result.allowed) return result.cancelled ? CANCELLED : choose("reject_once");

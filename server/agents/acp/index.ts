@@ -4,12 +4,13 @@ import { AppError } from "@/lib/errors";
 import type { AgentSetup, BackendSource } from "@/server/agents/types";
 import type { Deps } from "@/server/services";
 import { createAgentSettings } from "./agent-settings";
-import { type BackendDeps, createBackend, findProgram, nameOf, type Program, unenforceable } from "./backend";
+import { type BackendDeps, createBackend, findProgram, nameOf, type Program } from "./backend";
 import { createInstaller, type InstallState } from "./installer";
 import { type Installed, nodeVersion, onPath } from "./locate";
 import { customProfile, PROFILES } from "./profiles";
 import type { Profile, Release } from "./profiles/types";
 import { configPathsIn } from "./project-config";
+import { unenforceable } from "./restrictions";
 import { createUploadCopies } from "./upload-copies";
 
 /** What the browser may know of one agent. */

@@ -6,6 +6,7 @@ import type { BackendDeps } from "./backend";
 import type { Conversation } from "./conversation";
 import type { Profile } from "./profiles/types";
 import { configPathsIn } from "./project-config";
+import { nativeTools, permittedServers } from "./restrictions";
 
 const MAX_INSTRUCTION_BYTES = 64 * 1024;
 const WRITE_FILE = 'mkdir -p "$1" && umask 077 && cat > "$1/$2.$$" && mv "$1/$2.$$" "$1/$2"';
@@ -25,9 +26,7 @@ export async function prepare(deps: BackendDeps, subject: Subject, options: Star
   const stored = agentSettings.get(profile.id);
   const env = { ...agentSettings.env(profile.id), ...setup.process?.env };
 
-  const mcpServers = (setup.mcpServers ?? (await deps.mcp.servers(workspaceId))).filter(
-    (server) => setup.tools?.some((tool) => tool.startsWith(`mcp__${server.name}__`)) ?? true,
-  );
+  const mcpServers = permittedServers(setup.mcpServers ?? (await deps.mcp.servers(workspaceId)), setup);
 
   const config = profile.projectConfig;
   const consented = agentSettings.trusted.get().includes(workspaceId);
@@ -39,16 +38,20 @@ export async function prepare(deps: BackendDeps, subject: Subject, options: Star
   const systemPrompt = withInstructions(setup.systemPrompt, instructions);
 
   const sharesKeys = stored.useProviderKeys && !redirectsKeys(setup) && !namesOwnProvider(env);
-  const access = sharesKeys ? profile.providers.flatMap((id) => providers.access(id) ?? []) : [];
-  const choices = access.length > 0 ? providers.choices() : [];
+  const configured = sharesKeys ? profile.providers.flatMap((id) => providers.access(id) ?? []) : [];
+  const access = setup.provider ? [setup.provider] : configured;
+  const choices = providers.choices();
   const launch = await profile.launch?.({
     root: runner.root,
     setup: { ...setup, systemPrompt },
-    tools: setup.tools ? [...new Set(setup.tools.flatMap((tool) => profile.toolNames?.[tool] ?? []))] : null,
+    ...nativeTools(profile, setup),
     mcpServers,
     trusted,
     providers: access,
-    defaultModel: (id) => choices.find((choice) => choice.id.startsWith(`${id}:`))?.id.slice(id.length + 1) ?? null,
+    defaultModel: (id) =>
+      setup.provider?.model ??
+      choices.find((choice) => choice.id.startsWith(`${id}:`))?.id.slice(id.length + 1) ??
+      null,
     file: (fileName, text) => writeStateFile(runner, fileName, text),
   });
 
@@ -68,6 +71,7 @@ export async function prepare(deps: BackendDeps, subject: Subject, options: Star
     sessionMeta: launch?.sessionMeta,
     systemPrompt: systemPrompt && profile.launchesWithPrompt?.includes(systemPrompt.mode) ? undefined : systemPrompt,
     rememberModels(models) {
+      if (setup.provider || setup.process) return;
       if (JSON.stringify(models) === JSON.stringify(agentSettings.get(profile.id).models)) return;
       agentSettings
         .patch(profile.id, { models })

@@ -1,5 +1,6 @@
 import { isAbsolute, relative } from "node:path";
 import type { ToolCallContent, ToolCallUpdate, ToolKind } from "@agentclientprotocol/sdk/unstable";
+import { z } from "zod";
 import type { ToolStatus } from "@/lib/session/types";
 import type { TextChange, ToolUpdate } from "@/server/agents/types";
 
@@ -67,6 +68,17 @@ function unfenced(text: string): string {
   return /^(`{3,})\w*\n([\s\S]*)\n\1\n?$/.exec(text)?.[2] ?? text;
 }
 
+const mcpOutput = z.object({ result: z.object({ content: z.array(z.object({ text: z.string().optional() })) }) });
+
+/** The reason for a failure, or an MCP tool's result, that an agent gives in no other form. */
+function rawOutputText({ rawOutput, status }: ToolCallUpdate): string | undefined {
+  if (typeof rawOutput === "string") return status === "failed" ? rawOutput : undefined;
+  return mcpOutput
+    .safeParse(rawOutput)
+    .data?.result.content.map(({ text = "" }) => text)
+    .join("\n");
+}
+
 /** Only what this update says, so that it merges into the card. */
 export function toToolUpdate(root: string, call: Call, update: ToolCallUpdate): ToolUpdate {
   const card: ToolUpdate = { id: call.id };
@@ -78,10 +90,9 @@ export function toToolUpdate(root: string, call: Call, update: ToolCallUpdate): 
     card.input = call.kind === "execute" && typeof command === "string" ? command : JSON.stringify(call.input, null, 2);
   }
   const texts = textsOf(update.content ?? []);
+  const rawText = rawOutputText(update);
   if (texts.length > 0) card.output = texts.map(unfenced).join("\n");
-  else if (update.rawOutput && typeof update.rawOutput === "string" && update.status === "failed") {
-    card.output = update.rawOutput;
-  }
+  else if (rawText) card.output = rawText;
   const changes = changesOf(root, update.content ?? []);
   if (changes.length > 0) card.changes = changes;
   if (update.locations) {

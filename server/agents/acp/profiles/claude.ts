@@ -5,6 +5,9 @@ import { defined } from "./variables";
 /** An `ask` rule outranks every `allow` rule, and Claude's own idea of a harmless command. */
 const ALWAYS_ASK = ["Bash", "Edit", "Write", "NotebookEdit", "WebFetch", "mcp__*"];
 
+/** Plan mode is ours to set, and the others would run commands that the guard does not see as such. */
+const WITHHELD = ["EnterPlanMode", "ExitPlanMode", "Monitor", "PowerShell"];
+
 export const claude: Profile = {
   id: "claude-code-acp",
   release: releases["claude-code-acp"],
@@ -12,15 +15,15 @@ export const claude: Profile = {
   rewind: true,
   askingMode: "default",
   providers: ["anthropic"],
+  formats: ["anthropic"],
   signIn: { args: ["--cli", "auth", "login"] },
-  enforces: ["systemPrompt", "tools", "maxTurns"],
+  enforces: ["systemPrompt", "tools", "disallowedTools", "maxTurns"],
   toolNames: {
     read_file: ["Read"],
     write_file: ["Write"],
     edit_file: ["Edit"],
     bash: ["Bash"],
     glob: ["Glob"],
-    list_files: ["Glob"],
     grep: ["Grep"],
     fetch: ["WebFetch"],
     todos: ["TodoWrite"],
@@ -33,10 +36,11 @@ export const claude: Profile = {
   files: {},
   uploads: { inlinePdf: true },
   errorText: /^(Failed to authenticate\.|API Error: |Not logged in ·|Invalid API key ·)/,
-  launch: ({ providers: [provider], trusted, tools, setup }) => ({
+  launch: ({ providers: [provider], trusted, tools, denied, setup }) => ({
     env: defined({
       ANTHROPIC_API_KEY: provider?.apiKey,
       ANTHROPIC_BASE_URL: provider?.baseUrl,
+      ANTHROPIC_MODEL: setup.provider?.model,
       // By default a bad key is retried for three minutes, in silence.
       CLAUDE_CODE_MAX_RETRIES: "2",
       DISABLE_AUTOUPDATER: "1",
@@ -46,7 +50,7 @@ export const claude: Profile = {
         options: {
           settingSources: trusted ? ["user", "project", "local"] : ["user"],
           settings: { permissions: { ask: ALWAYS_ASK } },
-          disallowedTools: ["EnterPlanMode", "ExitPlanMode"],
+          disallowedTools: [...WITHHELD, ...denied],
           tools: tools ?? undefined,
           maxTurns: setup.maxTurns,
         },

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import releases from "@/config/backends.json";
+import type { McpServerConfig } from "@/server/mcp/types";
 import type { Profile } from "./types";
 import { defined } from "./variables";
 
@@ -7,6 +8,15 @@ const KEY_VARIABLE = "CODEX_PROVIDER_API_KEY";
 
 const failedMeta = z.object({ codex: z.object({ threadStatus: z.object({ type: z.literal("systemError") }) }) });
 const mcpInput = z.object({ server: z.string(), tool: z.string(), arguments: z.unknown() });
+
+/** Servers that come over ACP have their read-only tools called unasked. One that is configured here takes their place. */
+function mcpConfig(server: McpServerConfig): object {
+  const transport =
+    server.type === "stdio"
+      ? { command: server.command, args: server.args, env: server.env }
+      : { url: server.url, http_headers: server.headers };
+  return { ...transport, default_tools_approval_mode: "prompt" };
+}
 
 export const codex: Profile = {
   id: "codex",
@@ -16,17 +26,23 @@ export const codex: Profile = {
   // Commands run unasked in its read-only sandbox. It asks before anything that needs more.
   askingMode: "read-only",
   providers: ["openai"],
+  formats: ["openai", "openai-compatible"],
   signIn: { args: ["cli", "login", "--device-auth"] },
   enforces: ["systemPrompt"],
   launchesWithPrompt: ["replace"],
   projectConfig: { paths: [".codex"], instructions: "AGENTS.md" },
   files: { needsFolders: true },
   uploads: {},
-  async launch({ providers: [provider], trusted, root, setup: { systemPrompt }, file }) {
+  async launch({ providers: [provider], trusted, root, mcpServers, setup, file }) {
+    const { systemPrompt } = setup;
     const config = {
+      model: setup.provider?.model,
       projects: { [root]: { trust_level: trusted ? "trusted" : "untrusted" } },
       model_instructions_file:
         systemPrompt?.mode === "replace" ? await file("system.md", systemPrompt.text) : undefined,
+      mcp_servers: Object.fromEntries(mcpServers.map((server) => [server.name, mcpConfig(server)])),
+      // Both hold secrets, and it runs commands such as `env` without asking.
+      shell_environment_policy: { set: { CODEX_CONFIG: "", [KEY_VARIABLE]: "" } },
       // A provider of our own, since its `api-key` sign-in would copy the key into the person's home folder.
       ...(provider && {
         model_provider: "wheelhouse",

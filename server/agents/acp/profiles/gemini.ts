@@ -1,7 +1,7 @@
 import { z } from "zod";
 import releases from "@/config/backends.json";
 import { textsOf } from "../tool-calls";
-import type { Profile } from "./types";
+import type { LaunchContext, Profile } from "./types";
 import { defined } from "./variables";
 
 const ALWAYS_ASK = ["run_shell_command", "write_file", "replace", "web_fetch"];
@@ -15,13 +15,13 @@ function rule(toolName: string, decision: "allow" | "ask_user" | "deny", priorit
 }
 
 /** A tool that a rule denies outright is not offered to the model. */
-function policy(tools: string[] | null, hasMcp: boolean): string {
+function policy({ tools, denied, mcpServers }: LaunchContext): string {
   const asks = (name: string): boolean => ALWAYS_ASK.includes(name);
   return [
-    rule("enter_plan_mode", "deny", 900),
+    ...["enter_plan_mode", ...denied].map((name) => rule(name, "deny", 900)),
     ...(tools ? [rule("*", "deny", 700)] : []),
     ...(tools ?? ALWAYS_ASK).map((name) => rule(name, asks(name) ? "ask_user" : "allow", 800)),
-    ...(!tools || hasMcp ? [rule("mcp_*", "ask_user", 800)] : []),
+    ...(!tools || mcpServers.length > 0 ? [rule("mcp_*", "ask_user", 800)] : []),
   ].join("\n");
 }
 
@@ -32,9 +32,10 @@ export const gemini: Profile = {
   rewind: false,
   askingMode: "default",
   providers: ["google"],
+  formats: ["google"],
   signIn: { args: [], env: { NO_BROWSER: "true" } },
   // Its turn limit counts the whole session, so it would also refuse the next message.
-  enforces: ["systemPrompt", "tools"],
+  enforces: ["systemPrompt", "tools", "disallowedTools"],
   toolNames: {
     read_file: ["read_file"],
     write_file: ["write_file"],
@@ -46,21 +47,27 @@ export const gemini: Profile = {
     fetch: ["web_fetch"],
     todos: ["write_todos"],
   },
+  mcpToolName: (server, tool) => `mcp_${server}_${tool}`,
   launchesWithPrompt: ["replace"],
   projectConfig: { paths: [".gemini", ".env"], dropsMcp: true, instructions: "GEMINI.md" },
   // Offered our reads, it takes "no such file" as fatal and can create nothing.
   files: { read: false },
   uploads: { alwaysCopy: true, inlinePdf: true, imagesAsResources: true },
-  launch: async ({ providers: [provider], trusted, tools, mcpServers, setup: { systemPrompt }, file }) => ({
-    args: ["--admin-policy", await file("policy.toml", policy(tools, mcpServers.length > 0))],
-    env: defined({
-      GEMINI_API_KEY: provider?.apiKey,
-      GOOGLE_GEMINI_BASE_URL: provider?.baseUrl,
-      GEMINI_CLI_TRUST_WORKSPACE: String(trusted),
-      GEMINI_CLI_NO_RELAUNCH: "true",
-      GEMINI_SYSTEM_MD: systemPrompt?.mode === "replace" ? await file("system.md", systemPrompt.text) : null,
-    }),
-  }),
+  async launch(context) {
+    const { providers, trusted, setup, file } = context;
+    const { systemPrompt } = setup;
+    return {
+      args: ["--admin-policy", await file("policy.toml", policy(context))],
+      env: defined({
+        GEMINI_API_KEY: providers[0]?.apiKey,
+        GOOGLE_GEMINI_BASE_URL: providers[0]?.baseUrl,
+        GEMINI_MODEL: setup.provider?.model,
+        GEMINI_CLI_TRUST_WORKSPACE: String(trusted),
+        GEMINI_CLI_NO_RELAUNCH: "true",
+        GEMINI_SYSTEM_MD: systemPrompt?.mode === "replace" ? await file("system.md", systemPrompt.text) : null,
+      }),
+    };
+  },
   // It sends no tool input: the title is the command, or holds the addresses.
   action(call) {
     const mcp = mcpMeta.safeParse(call.meta).data?.["gemini-cli"].mcp;

@@ -15,6 +15,7 @@ export function customProfile(id: string): Profile {
     rewind: false,
     askingMode: "default",
     providers: [],
+    formats: [],
     enforces: [],
     files: { read: true },
     uploads: {},

@@ -1,28 +1,33 @@
 import { readFileSync } from "node:fs";
+import { z } from "zod";
 import releases from "@/config/backends.json";
 import type { ProviderAccess } from "@/server/providers/types";
 import type { LaunchContext, Profile } from "./types";
 
 const UNASKED = ["glob", "grep", "list", "todowrite", "task", "skill"];
+const outsideInput = z
+  .object({ parentDir: z.string(), filepath: z.string(), directories: z.array(z.string()) })
+  .partial();
 const VERSION_PATHS: Record<string, string> = { anthropic: "/v1", google: "/v1beta" };
 
 /** The last rule that matches wins, and a denied tool is not offered. */
-function permissions({ tools, mcpServers }: LaunchContext): Record<string, unknown> {
+function permissions({ tools, denied, mcpServers }: LaunchContext): Record<string, unknown> {
   const asking: Record<string, unknown> = {
     read: { "*": "allow", "*.env": "ask", "*.env.*": "ask" },
     ...Object.fromEntries(UNASKED.map((name) => [name, "allow"])),
   };
-  if (!tools) return { "*": "ask", ...asking };
+  const refused = Object.fromEntries(denied.map((name) => [name, "deny"]));
+  if (!tools) return { "*": "ask", ...asking, ...refused };
   const kept = [...tools, "external_directory", ...mcpServers.map(({ name }) => `${name}_*`)];
-  return { "*": "deny", ...Object.fromEntries(kept.map((name) => [name, asking[name] ?? "ask"])) };
+  return { "*": "deny", ...Object.fromEntries(kept.map((name) => [name, asking[name] ?? "ask"])), ...refused };
 }
 
-function providerConfig({ id, format, apiKey, baseUrl }: ProviderAccess, model: string | null): [string, object] {
+function providerConfig({ format, apiKey, baseUrl }: ProviderAccess, model: string | null): [string, object] {
   const options = { apiKey: apiKey ?? "none", baseURL: baseUrl ? baseUrl + (VERSION_PATHS[format] ?? "") : undefined };
   const models = model ? { [model]: {} } : {};
   return format === "openai-compatible"
-    ? [`${id}-compatible`, { npm: "@ai-sdk/openai-compatible", options, models }]
-    : [id, { options, models }];
+    ? [format, { npm: "@ai-sdk/openai-compatible", options, models }]
+    : [format, { options, models }];
 }
 
 /** Naming the providers keeps it from falling back on its own hosted models, which nobody chose. */
@@ -48,8 +53,9 @@ export const opencode: Profile = {
   rewind: false,
   askingMode: "build",
   providers: ["anthropic", "openai", "google"],
+  formats: ["anthropic", "openai", "openai-compatible", "google"],
   signIn: { args: ["auth", "login"] },
-  enforces: ["systemPrompt", "tools"],
+  enforces: ["systemPrompt", "tools", "disallowedTools"],
   toolNames: {
     read_file: ["read"],
     write_file: ["edit"],
@@ -61,6 +67,7 @@ export const opencode: Profile = {
     fetch: ["webfetch"],
     todos: ["todowrite"],
   },
+  mcpToolName: (server, tool) => `${server}_${tool}`,
   launchesWithPrompt: ["replace", "append"],
   projectConfig: { paths: [".opencode", "opencode.json", "opencode.jsonc"], instructions: "AGENTS.md" },
   files: { echoesWrites: true },
@@ -86,6 +93,12 @@ export const opencode: Profile = {
         OPENCODE_DISABLE_PROJECT_CONFIG: context.trusted ? "0" : "1",
       },
     };
+  },
+  // Before a call leaves the workspace it asks for the folder, and then for the call itself.
+  action({ input }) {
+    const { parentDir, filepath = parentDir, directories } = outsideInput.safeParse(input).data ?? {};
+    const paths = directories ?? (parentDir && filepath ? [filepath] : undefined);
+    return paths && { type: "read", paths };
   },
   // The package's launcher only works after its install script has run, and we run none.
   nativeBinaries() {

@@ -23,16 +23,29 @@ export const qwen: Profile = {
   rewind: true,
   askingMode: "default",
   providers: ["openai"],
+  formats: ["openai", "openai-compatible"],
   signIn: { args: [] },
-  enforces: ["systemPrompt"],
+  enforces: ["systemPrompt", "disallowedTools"],
+  toolNames: {
+    read_file: ["read_file"],
+    write_file: ["write_file"],
+    edit_file: ["edit", "notebook_edit"],
+    bash: ["run_shell_command"],
+    glob: ["glob"],
+    list_files: ["list_directory"],
+    grep: ["grep_search"],
+    fetch: ["web_fetch"],
+    todos: ["todo_write"],
+    ask_user: ["ask_user_question"],
+  },
   launchesWithPrompt: ["replace", "append"],
   projectConfig: { paths: [".qwen", ".mcp.json", ".env"], dropsMcp: true, instructions: "QWEN.md" },
   files: {},
   uploads: {},
-  async launch({ providers: [provider], defaultModel, trusted, root, setup: { systemPrompt }, file }) {
+  async launch({ providers: [provider], defaultModel, trusted, denied, root, setup: { systemPrompt }, file }) {
     const settings = {
       security: { folderTrust: { enabled: true } },
-      permissions: { ask: ALWAYS_ASK, deny: ["enter_plan_mode", "exit_plan_mode"] },
+      permissions: { ask: ALWAYS_ASK, deny: ["enter_plan_mode", "exit_plan_mode", "monitor", ...denied] },
       general: { enableAutoUpdate: false },
       // Each suggestion is a paid model call, and we would not show it.
       ui: { enableFollowupSuggestions: false },

@@ -3,8 +3,22 @@ import type { Question } from "@/lib/session/types";
 import type { AgentSetup } from "@/server/agents/types";
 import type { McpServerConfig } from "@/server/mcp/types";
 import type { Action } from "@/server/policy/types";
-import type { ProviderAccess } from "@/server/providers/types";
+import type { ProviderAccess, WireFormat } from "@/server/providers/types";
 import type { Call } from "../tool-calls";
+
+/** Those of Wheelhouse's tools that a hosted agent has a counterpart of. */
+export const SHARED_TOOLS = [
+  "read_file",
+  "write_file",
+  "edit_file",
+  "bash",
+  "glob",
+  "list_files",
+  "grep",
+  "fetch",
+  "todos",
+  "ask_user",
+] as const;
 
 /** The pinned npm package of an agent, from `config/backends.json`. */
 export interface Release {
@@ -23,12 +37,14 @@ export interface LaunchContext {
   setup: AgentSetup;
   /** The agent's own names for `setup.tools`, or null when tools are not restricted. */
   tools: string[] | null;
+  /** Its own names for `setup.disallowedTools`. */
+  denied: string[];
   mcpServers: McpServerConfig[];
   /** Whether the agent may load the repository's own configuration. */
   trusted: boolean;
-  /** The configured providers among the profile's `providers`, in that order. */
+  /** The setup's provider, or else the configured ones among the profile's `providers`. */
   providers: ProviderAccess[];
-  /** Wheelhouse's default model at that provider, if it has one there. */
+  /** The setup's model, or Wheelhouse's default at that provider, if it has one there. */
   defaultModel(providerId: string): string | null;
   /** Puts text in a file outside the workspace, and resolves to its path. */
   file(name: string, text: string): Promise<string>;
@@ -59,12 +75,16 @@ export interface Profile {
   askingMode: string;
   /** The providers whose key it can use. */
   providers: string[];
+  /** The formats that it can speak to a provider which a setup brings. */
+  formats: WireFormat[];
   /** The arguments that start its own sign-in in a terminal. */
   signIn?: { args: string[]; env?: Record<string, string> };
   /** The parts of an `AgentSetup` that `launch` or the protocol applies. Appending to the prompt always works. */
-  enforces: ("systemPrompt" | "tools" | "maxTurns")[];
+  enforces: ("systemPrompt" | "tools" | "disallowedTools" | "maxTurns")[];
   /** Its names for each of Wheelhouse's tools. */
-  toolNames?: Record<string, string[]>;
+  toolNames?: Partial<Record<(typeof SHARED_TOOLS)[number], string[]>>;
+  /** Absent if it is `mcp__server__tool`. */
+  mcpToolName?(server: string, tool: string): string;
   /** Whether `launch` applies `setup.systemPrompt` in these modes, so that the protocol need not. */
   launchesWithPrompt?: ("replace" | "append")[];
   projectConfig?: {
