@@ -3,7 +3,6 @@ import type { Failure } from "@/lib/session/types";
 import type { Provider } from "./types";
 
 const MAX_DETAIL_CHARS = 300;
-const SETTINGS = "Settings → Models";
 
 /**
  * `busy` and `broken` may pass by themselves. `overflow` needs a shorter history, and `rejected` a different request.
@@ -40,6 +39,11 @@ const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)/i;
 /** The SDK refused to build the request. */
 const UNSENDABLE = /UnsupportedFunctionality|InvalidArgument|InvalidPrompt/;
 
+/** Where a person changes this provider. */
+export function placeOf({ source }: Provider): string {
+  return source === "request" ? "the request's model_provider" : "Settings → Models";
+}
+
 /** Says what a failed request means, and what a person can do about it. */
 export function diagnose(error: unknown, provider: Provider): Fault {
   const fields = fieldsOf(error);
@@ -47,6 +51,7 @@ export function diagnose(error: unknown, provider: Provider): Fault {
   const evidence = `${fields.type} ${fields.code} ${detail} ${fields.responseBody?.slice(0, 4_000)}`;
   const status = fields.statusCode && fields.statusCode !== 200 ? fields.statusCode : null;
   const { name } = provider;
+  const place = placeOf(provider);
   const fault = (kind: FaultKind, failureKind: Failure["kind"], message: string, advice: string): Fault => ({
     kind,
     status,
@@ -56,9 +61,7 @@ export function diagnose(error: unknown, provider: Provider): Fault {
 
   if (status === 401 || (status === 400 && BAD_KEY.test(evidence))) {
     const variable = provider.source === "variables" ? provider.kind.variables?.key : undefined;
-    const advice = variable
-      ? `Correct ${variable}, or enter a key in ${SETTINGS}.`
-      : `Enter a valid key in ${SETTINGS}.`;
+    const advice = variable ? `Correct ${variable}, or enter a key in ${place}.` : `Enter a valid key in ${place}.`;
     return fault(
       "final",
       "auth",
@@ -87,12 +90,12 @@ export function diagnose(error: unknown, provider: Provider): Fault {
       "rejected",
       "other",
       `${name} answered 404: ${detail}`,
-      `Check the model and the address in ${SETTINGS}.`,
+      `Check the model and the address in ${place}.`,
     );
   }
   if (status && status >= 300 && status < 400) {
     const message = `${provider.url} redirects elsewhere, and keys do not follow redirects.`;
-    return fault("final", "other", message, `Enter the final address in ${SETTINGS}.`);
+    return fault("final", "other", message, `Enter the final address in ${place}.`);
   }
   if ((status && status < 500 && status !== 408 && status !== 409) || UNSENDABLE.test(fields.name ?? "")) {
     return fault(
@@ -106,7 +109,7 @@ export function diagnose(error: unknown, provider: Provider): Fault {
 
   const root = rootCause(fields);
   if (/ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT|CERT|SSL|TimeoutError|bad port/.test(root)) {
-    const advice = `Check that the server is running, and its address in ${SETTINGS}.`;
+    const advice = `Check that the server is running, and its address in ${place}.`;
     return fault("broken", "other", `${provider.url} cannot be reached (${root}).`, advice);
   }
   return fault("broken", "other", `The reply from ${name} broke off: ${detail}`, "Send a message to carry on.");

@@ -4,7 +4,7 @@ import type { Deps } from "@/server/services";
 import { factsOf } from "./catalogue";
 import { testConnection } from "./connection";
 import { Models } from "./models";
-import { completeAddress, makeProvider } from "./provider";
+import { completeAddress, makeProvider, providerFromRequest } from "./provider";
 import { ProviderStore } from "./store";
 import type { Provider, Providers } from "./types";
 
@@ -80,6 +80,7 @@ export function createProviders(deps: Deps<"config" | "settings" | "secrets">): 
     },
 
     model: (id) => models.open(id),
+    oneOff: (access, model) => models.connect(providerFromRequest(access), model),
     smallModel: (large) => models.open(models.smallId(large.id)),
 
     async save(input) {

@@ -5,6 +5,7 @@ import type { Deps } from "@/server/services";
 import type { Setting } from "@/server/store/settings";
 import { costOf, factsOf } from "./catalogue";
 import { testConnection } from "./connection";
+import { placeOf } from "./faults";
 import type { ProviderStore } from "./store";
 import type { Model, Provider } from "./types";
 import { loadWire } from "./wire";
@@ -23,7 +24,7 @@ export class Models {
     this.fixed = { large: env.WHEELHOUSE_MODEL?.trim() || null, small: env.WHEELHOUSE_SMALL_MODEL?.trim() || null };
   }
 
-  /** A provider's models: those named as defaults, then the kind's own picks, then the rest of its list. */
+  /** A provider's models: the kind's own picks, the rest of its list, and any that only a default names. */
   namesOf(provider: Provider): string[] {
     const listed = this.store.listed(provider);
     const named = [this.#named("large"), this.#named("small")].flatMap((id) => {
@@ -32,7 +33,7 @@ export class Models {
     });
     // Another address may serve other models altogether.
     const expected = (name: string): boolean => (listed ? listed.includes(name) : provider.baseUrl === null);
-    return [...new Set([...named, ...Object.values(provider.kind.models ?? {}).filter(expected), ...(listed ?? [])])];
+    return [...new Set([...Object.values(provider.kind.models ?? {}).filter(expected), ...(listed ?? []), ...named])];
   }
 
   largeId(): string | null {
@@ -56,9 +57,12 @@ export class Models {
     if (!parts) throw notConfigured(`"${id}" is not a model id.`, "Write it as provider_id:model_name.");
     const provider = this.store.find(parts.providerId);
     if (!provider) throw notConfigured(`The provider "${parts.providerId}" of the model ${id} is not configured.`);
-    if (provider.problem) throw notConfigured(provider.problem);
+    return this.connect(provider, parts.name);
+  }
 
-    const { name } = parts;
+  async connect(provider: Provider, name: string): Promise<Model> {
+    if (provider.problem) throw notConfigured(provider.problem, `Correct it in ${placeOf(provider)}.`);
+    const id = `${provider.id}:${name}`;
     const wire = await loadWire(provider.format);
     const connection = wire.connect(provider, name);
     return {

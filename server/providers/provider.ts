@@ -1,4 +1,5 @@
-import type { Provider, ProviderKind } from "./types";
+import { SHIPPED_KINDS } from "./kinds";
+import type { Provider, ProviderAccess, ProviderKind } from "./types";
 
 type Env = Record<string, string | undefined>;
 
@@ -26,6 +27,12 @@ export function providerFromVariables(kind: ProviderKind, env: Env): Provider | 
   const apiKey = env[kind.variables.key]?.trim() || null;
   const baseUrl = env[kind.variables.baseUrl]?.trim() || null;
   return apiKey || baseUrl ? makeProvider(kind, { id: kind.id, apiKey, baseUrl }, env) : null;
+}
+
+export function providerFromRequest({ format, ...connection }: ProviderAccess): Provider {
+  const { usualUrl = null, catalogue } = SHIPPED_KINDS.find(({ id }) => format.startsWith(id)) ?? {};
+  const kind = { id: connection.id, name: connection.id, format: () => format, usualUrl, needsKey: true, catalogue };
+  return { ...makeProvider(kind, connection), source: "request" };
 }
 
 /** Completes an address as people type it, such as `localhost:1234`. */

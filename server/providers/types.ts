@@ -39,7 +39,7 @@ export interface Provider extends ProviderAccess {
   name: string;
   /** `baseUrl`, or the usual address. */
   url: string;
-  source: "settings" | "variables";
+  source: "settings" | "variables" | "request";
   /** Why it cannot be used as it stands. */
   problem: string | null;
 }
@@ -106,6 +106,8 @@ export interface Providers {
   choices(): ModelChoice[];
   /** Null is the default model. Rejects with an `AgentError`. */
   model(id: string | null): Promise<Model>;
+  /** A model of a provider that a request brought. Nothing configured here is used, and nothing is stored. */
+  oneOff(access: ProviderAccess, model: string): Promise<Model>;
   /** The model for side jobs, when `large` does the work. */
   smallModel(large: Model): Promise<Model>;
   /** Tests the connection, and stores the provider only if it works. Resolves to its id. */

@@ -24,7 +24,7 @@ test("a rate limit is waited out for as long as the provider asks, with progress
 });
 
 test("each failure names its cause and the next step, and the next message works", async () => {
-  const { chat, model } = await setUp();
+  const { app, chat, model } = await setUp();
   const failureOf = async (text, error) => {
     model.reply(text, { error });
     return (await chat.say(text)).outcome.failure;
@@ -40,9 +40,14 @@ test("each failure names its cause and the next step, and the next message works
     "credit",
   );
 
+  const useModel = (id) => app.api.sessions.configure.mutate({ sessionId: chat.sessionId, config: { model: id } });
+  await useModel("nowhere:x");
+  expect((await chat.say("no provider")).outcome.failure.kind).toBe("not_configured");
+  await useModel(null);
+
   model.reply("fine", "Hello");
   expect(replyOf(await chat.say("fine"))).toBe("Hello");
-  expect(model.requests().at(-1).raw).toContain("bad key");
+  expect(model.requests().at(-1).prompt).toMatch(/bad key.*no provider.*fine/s);
 
   model.reply("long", { text: "Cut", finishReason: "length" });
   expect((await chat.say("long")).outcome).toEqual({ reason: "max_tokens" });
@@ -56,11 +61,11 @@ test("a stalled stream ends in an error", async () => {
   expect(await prompt("next")).toBe("completed");
 });
 
-test("neither a refused attachment nor a refused message poisons the session", async () => {
+test("neither a refused attachment, message nor tool result poisons the session", async () => {
   const picture = await sharp({ create: { width: 3000, height: 9000, channels: 3, background: "red" } })
     .png()
     .toBuffer();
-  const { app, chat, model } = await setUp();
+  const { app, chat, model, run } = await setUp({ files: { "a.txt": "forbidden words" } });
   const refused = (request) => /"type":"image"|forbidden words/.test(request.raw);
   model.reply(refused, { error: { status: 400, message: "Could not process that" } });
 
@@ -75,6 +80,7 @@ test("neither a refused attachment nor a refused message poisons the session", a
 
   expect((await chat.say("forbidden words")).outcome.reason).toBe("failed");
   expect(replyOf(await chat.say("something else"))).toBe(DEFAULT_REPLY);
+  expect(await run(call("read_file", { path: "a.txt" }))).toEqual([expect.stringContaining("result was removed")]);
 });
 
 test("reasoning that the provider no longer accepts is dropped", async () => {

@@ -109,7 +109,7 @@ test("a key is tested, stored encrypted, never shown, and never sent to a change
   await app.api.providers.setDefaults.mutate({ large: "google:gemini-x", small: "custom:little" });
   await app.restart();
   const overview = await app.api.providers.overview.query();
-  expect(overview.providers.map(({ models }) => models)).toEqual([["little", "big:70b"], ["gemini-x"], []]);
+  expect(overview.providers.map(({ models }) => models)).toEqual([["big:70b", "little"], ["gemini-x"], []]);
   expect(overview.effective).toEqual({ large: "google:gemini-x", small: "custom:little" });
   expect(await app.api.providers.refresh.mutate({ id: "anthropic" })).toContain("big:70b");
   expect(app.services.providers.access("custom").apiKey).toBe(KEY);
@@ -121,7 +121,10 @@ test("a key is tested, stored encrypted, never shown, and never sent to a change
   expect(statSync(join(app.dataDir, "secret.key")).mode & 0o777).toBe(0o600);
 
   await app.api.providers.remove.mutate({ id: "google" });
-  expect((await app.api.providers.overview.query()).chosen).toEqual({ large: null, small: "custom:little" });
+  expect((await app.api.providers.overview.query()).effective).toEqual({
+    large: "custom:big:70b",
+    small: "custom:little",
+  });
 
   writeFileSync(join(app.dataDir, "secret.key"), Buffer.alloc(32));
   await app.restart();

@@ -64,3 +64,46 @@ test("a setup sets the system prompt, limits the tools and caps the rounds", asy
   expect(system).not.toContain("# Project instructions");
   expect(body.tools).toBeUndefined();
 });
+
+test("a setup brings its own tools, side jobs and provider, and the configured key then goes nowhere", async () => {
+  const { model, agentWith } = await setUp({
+    files: { ".agents/skills/ship/SKILL.md": "---\nname: ship\n---\nPush." },
+  });
+  const report = { name: "report", description: "Reports", inputSchema: { type: "object" } };
+  const sections = [
+    { name: "task", content: "Boil it down.", enabled: true, order: 1, stacks: [], builtin_only: false },
+  ];
+  const setup = {
+    tools: ["bash", "skill"],
+    disallowedTools: ["bash"],
+    guidance: { skillGroupIds: [] },
+    sessionTools: {
+      tools: [{ ...report, call: async () => ({ text: "Reported", images: [], isError: false }) }],
+      server: null,
+    },
+    sideJobs: { templates: { compressor: sections, title: [], plan_mode: [] }, compressorModel: "anthropic:cheap" },
+  };
+  model.reply("go", { tools: [call("report"), call("skill", { name: "ship" })] }, "Done");
+  model.reply("</transcript>", "A summary");
+  let prompt = await agentWith(setup);
+  await prompt("go");
+  await prompt("/compact");
+  expect(model.requests().slice(-2)).toMatchObject([
+    { tools: ["skill", "report"], toolResults: ["Reported", expect.stringContaining("no skill named ship")] },
+    { model: "cheap", system: "Boil it down." },
+  ]);
+
+  const provider = { id: "anthropic", format: "anthropic", apiKey: null, baseUrl: model.url, model: "theirs" } as const;
+  prompt = await agentWith({ ...setup, provider });
+  await prompt("hello");
+  await prompt("/compact");
+  expect(
+    model
+      .requests()
+      .slice(-2)
+      .map((request) => [request.model, request.headers["x-api-key"]]),
+  ).toEqual([
+    ["theirs", ""],
+    ["theirs", ""],
+  ]);
+});

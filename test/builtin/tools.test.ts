@@ -59,11 +59,18 @@ test("edits wait for approval, and never work from a stale read", async () => {
   expect(cardsOf((await finish()).turn)[1]).toMatchObject({ status: "completed", diffs: [{ path: "a.txt" }] });
   expect(app.read("a.txt")).toBe("$& 1\n2\n3\n4\ntwo two by hand\n");
 
+  const stale = expect.stringContaining("has changed since you last read it");
+  finish = await begin(
+    edit("a.txt", "3", "three"),
+    edit("a.txt", "4", "four"),
+    call("write_file", { path: "a.txt", content: "" }),
+  );
+  await chat.answer("allow");
+  expect((await finish()).results).toEqual([expect.stringMatching(/^Changed.*Other parts/s), stale, stale]);
+  expect(app.read("a.txt")).toBe("$& 1\n2\nthree\n4\ntwo two by hand\n");
+
   await app.restart();
-  expect(await run(edit("a.txt", "3", "three"), call("write_file", { path: "a.txt", content: "" }))).toEqual([
-    expect.stringContaining("has changed since you last read it"),
-    expect.stringContaining("has changed since you last read it"),
-  ]);
+  expect(await run(edit("a.txt", "4", "four"))).toEqual([stale]);
   const [, twice, absent] = await run(read("a.txt"), edit("a.txt", "two", "2"), edit("a.txt", "two  two", "2"));
   expect(twice).toContain("2 times");
   expect(absent).toContain("starts on line 5:\ntwo two by hand");

@@ -120,7 +120,7 @@ test("a session changes provider between turns, without the other's reasoning or
   const config = { model: plugIn(app, "openai-compatible", model.url, "other") };
   await app.api.sessions.configure.mutate({ sessionId: chat.sessionId, config });
   model.reply("malformed", { tools: [call("read_file", '{"path": "a')] }, "Sorry");
-  await chat.ended(await openChat(app, config, chat.sessionId).send("malformed"));
+  await chat.say("malformed");
   const last = model.requests().at(-1);
   expect(last.model).toBe("other");
   expect(last.messages.flatMap(({ toolCalls }) => toolCalls)).toEqual(["list_files", "read_file"]);

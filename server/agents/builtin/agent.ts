@@ -1,26 +1,26 @@
 import { messageOf } from "@/lib/errors";
 import type { Mode } from "@/lib/session/inputs";
 import type { StopReason } from "@/lib/session/types";
-import type { Model } from "@/server/providers/types";
 import type { Agent, PromptOptions, PromptPart, StartOptions } from "../types";
 import { abortable } from "./abortable";
+import { summarize } from "./compaction";
 import { reminder, type UserEntry, type UserPart, userContent } from "./entries";
 import { History } from "./history";
 import type { BuiltinDeps } from "./index";
 import { Jobs } from "./jobs";
+import { type Lineup, openLineup } from "./lineup";
 import { Outputs } from "./outputs";
 import { describeProblems } from "./problems";
 import { makePrefix } from "./request";
+import { Sightings } from "./sightings";
 import { buildSystemPrompt } from "./system-prompt";
-import { renderTemplate } from "./templates";
+import { sideJobPrompt } from "./templates";
 import { writeTitle } from "./title";
-import { fromMcp } from "./tools/mcp";
 import type { ToolRegistry } from "./tools/registry";
-import type { Tool } from "./tools/types";
+import { Toolset } from "./toolset";
 import { Turn, type TurnSetup } from "./turn";
 
 const DEFAULT_MAX_ROUNDS = 500;
-const SLOW_MCP_MS = 500;
 const COMPACT = /^\/compact(?:[ \t]+(.*))?$/;
 const COMMANDS = [
   { name: "compact", description: "Summarize the conversation to free up context", hint: "what to keep" },
@@ -28,37 +28,37 @@ const COMMANDS = [
 
 export async function startAgent(deps: BuiltinDeps, registry: ToolRegistry, options: StartOptions): Promise<Agent> {
   const history = new History(deps.db, options.sessionId);
+  const toolset = new Toolset(deps.mcp, registry, options);
   // The model and the tools are opened here too, so that their code loads while the person is still typing.
   const [system, restored] = await Promise.all([
     buildSystemPrompt(deps, options.workspaceId, options.setup),
     options.resume ? history.load(options.resume.cursor) : true,
-    deps.providers.model(options.model),
-    registry.list(),
+    openLineup(deps.providers, options.setup, options.model),
+    toolset.warm(),
   ]);
-  // A failure shows when the first turn asks again.
-  deps.mcp.tools(options.workspaceId, options.setup.mcpServers).catch(() => {});
   options.host.emit({ type: "commands", commands: COMMANDS });
-  return new BuiltinAgent(deps, registry, options, history, system, restored);
+  return new BuiltinAgent(deps, toolset, options, history, system, restored);
 }
 
 class BuiltinAgent implements Agent {
   readonly #closing = new AbortController();
   readonly #jobs: Jobs;
   readonly #plainModels = new Set<string>();
-  readonly #reportedFailures = new Set<string>();
+  readonly #sightings: Sightings;
   /** Null between turns. */
-  #asides: UserEntry[] | null = null;
+  #inbox: UserEntry[] | null = null;
   #running: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly deps: BuiltinDeps,
-    private readonly registry: ToolRegistry,
+    private readonly toolset: Toolset,
     private readonly options: StartOptions,
     private readonly history: History,
     private readonly system: string,
     readonly restored: boolean,
   ) {
     this.#jobs = new Jobs(deps.workspaces.runner(options.workspaceId));
+    this.#sightings = new Sightings(history.entries.flatMap((entry) => entry.seen ?? []));
   }
 
   get alive(): boolean {
@@ -76,8 +76,8 @@ class BuiltinAgent implements Agent {
   }
 
   async steer(parts: PromptPart[]): Promise<boolean> {
-    this.#asides?.push({ type: "user", content: userContent(parts) });
-    return this.#asides !== null;
+    this.#inbox?.push({ type: "user", content: userContent(parts) });
+    return this.#inbox !== null;
   }
 
   async close(): Promise<void> {
@@ -87,23 +87,25 @@ class BuiltinAgent implements Agent {
 
   async #runTurn(prompt: PromptOptions): Promise<StopReason> {
     const signal = AbortSignal.any([prompt.signal, this.#closing.signal]);
-    const asides: UserEntry[] = [];
+    const inbox: UserEntry[] = [];
     const [first] = prompt.parts;
     const command = first?.type === "text" ? COMPACT.exec(first.text.trim()) : null;
-    this.#asides = command ? null : asides;
+    this.#inbox = command ? null : inbox;
     try {
-      const turn = new Turn(await abortable(this.#prepare(prompt, asides, signal), signal));
-      if (command) return await this.#compact(turn, command[1], prompt);
-      const parts = prompt.silent ? await this.#keepPreamble(prompt.parts) : prompt.parts;
-      const content = [...userContent(parts), ...this.#notes(prompt.mode)];
-      return await turn.run({ type: "user", content, silent: prompt.silent || undefined });
+      if (!command) {
+        const parts = prompt.silent ? await this.#keepPreamble(prompt.parts) : prompt.parts;
+        const content = [...userContent(parts), ...this.#notes(prompt.mode)];
+        inbox.unshift({ type: "user", content, silent: prompt.silent || undefined });
+      }
+      const turn = new Turn(await abortable(this.#prepare(prompt, inbox, signal), signal));
+      return await (command ? this.#compact(turn, command[1], prompt) : turn.run());
     } catch (error) {
       if (signal.aborted) return "stopped";
       throw error;
     } finally {
-      this.#asides = null;
+      this.#inbox = null;
       // They are shown as delivered, so the model gets them with the next message.
-      for (const aside of asides) this.history.append(aside);
+      for (const entry of inbox) this.history.append(entry);
       await this.history.save();
     }
   }
@@ -111,40 +113,52 @@ class BuiltinAgent implements Agent {
   /** The rules that travel with a silent first message are not part of it, and must outlast it. */
   async #keepPreamble(parts: PromptPart[]): Promise<PromptPart[]> {
     const [first, ...rest] = parts;
-    if (first?.type !== "text" || first.text !== (await this.deps.prompts.preamble(this.options.workspaceId)))
-      return parts;
+    if (first?.type !== "text" || first.text !== (await this.#preamble())) return parts;
     this.history.append({ type: "user", content: userContent([first]) });
     return rest;
   }
 
+  #preamble(): Promise<string | null> {
+    return this.deps.prompts.preamble(this.options.workspaceId, this.options.setup.guidance);
+  }
+
   async #compact(turn: Turn, focus: string | undefined, prompt: PromptOptions): Promise<StopReason> {
-    const compacted = await turn.compact({ focus });
-    if (!compacted)
-      this.options.host.emit({ type: "notice", level: "info", text: "There is nothing to summarize yet." });
+    const { history, options } = this;
     const attached = prompt.parts.slice(1);
-    if (attached.length > 0)
-      this.history.append({ type: "user", content: userContent(attached), silent: prompt.silent });
+    if (!(await turn.compact({ focus }))) {
+      options.host.emit({ type: "notice", level: "info", text: "There is nothing to summarize yet." });
+    }
+    if (attached.length > 0) history.append({ type: "user", content: userContent(attached), silent: prompt.silent });
     return "completed";
   }
 
-  async #prepare(prompt: PromptOptions, asides: UserEntry[], signal: AbortSignal): Promise<TurnSetup> {
+  async #prepare(prompt: PromptOptions, inbox: UserEntry[], signal: AbortSignal): Promise<TurnSetup> {
     const { deps, history } = this;
     const { sessionId, workspaceId, setup, host } = this.options;
-    const [model, tools] = await Promise.all([deps.providers.model(prompt.model), this.#tools(signal)]);
+    const [lineup, tools] = await Promise.all([
+      openLineup(deps.providers, setup, prompt.model),
+      this.toolset.list(signal),
+    ]);
     return {
-      prefix: makePrefix(model, this.system, tools),
+      prefix: makePrefix(lineup.large, this.system, tools),
       tools: new Map(tools.map((tool) => [tool.name, tool])),
       params: setup.modelParams ?? {},
       maxRounds: setup.maxTurns ?? DEFAULT_MAX_ROUNDS,
       plainModels: this.#plainModels,
+      sightings: this.#sightings,
+      async summarize(entries, focus) {
+        const system = sideJobPrompt(setup, "compressor", { focus });
+        return summarize({ model: await lineup.summarizer(), system, entries, host, signal });
+      },
       sessionId,
       history,
-      asides,
+      inbox,
       host,
       signal,
       toolContext: {
         sessionId,
         workspaceId,
+        guidance: setup.guidance,
         runner: deps.workspaces.runner(workspaceId),
         documents: deps.documents,
         languages: deps.languages,
@@ -152,52 +166,38 @@ class BuiltinAgent implements Agent {
         jobs: this.#jobs,
         outputs: new Outputs(deps.db, sessionId),
       },
-      onOutput: this.#titleWriter(model, prompt.titleFrom),
-      async standingNotes() {
-        const preamble = await deps.prompts.preamble(workspaceId);
+      onOutput: this.#titleWriter(lineup, prompt.titleFrom),
+      standingNotes: async () => {
+        const preamble = await this.#preamble();
         return preamble ? userContent([{ type: "text", text: preamble }]) : [];
       },
     };
-  }
-
-  async #tools(signal: AbortSignal): Promise<Tool[]> {
-    const { workspaceId, setup, host } = this.options;
-    let isSlow = false;
-    const timer = setTimeout(() => {
-      isSlow = true;
-      host.emit({ type: "progress", text: "Waiting for MCP servers…" });
-    }, SLOW_MCP_MS);
-    const connecting = this.deps.mcp.tools(workspaceId, setup.mcpServers);
-    const mcp = await abortable(connecting, signal).finally(() => clearTimeout(timer));
-    if (isSlow) host.emit({ type: "progress", text: null });
-    for (const { server, error } of mcp.failures) {
-      if (this.#reportedFailures.has(server)) continue;
-      this.#reportedFailures.add(server);
-      host.emit({ type: "notice", level: "warning", text: `The MCP server ${server} is not available: ${error}` });
-    }
-    const all = [...(await this.registry.list()), ...mcp.tools.map(fromMcp)];
-    return all.filter((tool) => setup.tools?.includes(tool.name) ?? true);
   }
 
   /** What may differ from turn to turn travels with the message, after everything that is cached. */
   #notes(mode: Mode): UserPart[] {
     const problems = describeProblems(this.deps.languages.problems(this.options.workspaceId));
     return [
-      ...(mode === "plan" ? [reminder(renderTemplate("plan_mode"))] : []),
+      ...(mode === "plan" ? [reminder(sideJobPrompt(this.options.setup, "plan_mode"))] : []),
       ...(problems ? [reminder(`<project_diagnostics>\n${problems}\n</project_diagnostics>`)] : []),
     ];
   }
 
   /** Returns a trigger for the first output, so that the title never competes with the first token. */
-  #titleWriter(model: Model, message: string | null): () => void {
+  #titleWriter(lineup: Lineup, message: string | null): () => void {
     let isDue = Boolean(message?.trim());
     return () => {
       if (!isDue || !message) return;
       isDue = false;
       setImmediate(() => {
-        writeTitle(this.deps.providers, model, message, this.options.host, this.#closing.signal).catch(
-          (error: unknown) => this.deps.log.debug({ reason: messageOf(error) }, "No title was written"),
-        );
+        const { setup, host } = this.options;
+        writeTitle({
+          lineup,
+          system: sideJobPrompt(setup, "title"),
+          message,
+          host,
+          signal: this.#closing.signal,
+        }).catch((error: unknown) => this.deps.log.debug({ reason: messageOf(error) }, "No title was written"));
       });
     };
   }

@@ -5,7 +5,6 @@ import { callsOf, type Entry, type UserPart, withoutSilence } from "./entries";
 import { account, callModel, ModelError } from "./model-call";
 import { Reply } from "./reply";
 import { estimateTokens } from "./request";
-import { renderTemplate } from "./templates";
 
 /** A summary needs the gist of a call and its result, not every line. */
 const MAX_DETAIL_CHARS = 4_000;
@@ -20,8 +19,7 @@ export function compactionThreshold(window: number): number {
 export interface SummaryJob {
   model: Model;
   entries: readonly Entry[];
-  /** What the person wants kept. */
-  focus: string;
+  system: string;
   host: AgentHost;
   signal: AbortSignal;
 }
@@ -30,9 +28,8 @@ export interface SummaryJob {
  * Summarizes a history of any length. One that does not fit the model is read in pieces, each with the summary so far.
  * If the model holds less than we thought, the pieces shrink.
  */
-export async function summarize({ model, entries, focus, host, signal }: SummaryJob): Promise<string> {
+export async function summarize({ model, system, entries, host, signal }: SummaryJob): Promise<string> {
   const window = await model.contextWindow();
-  const system = renderTemplate("compressor", { focus });
   const transcript = entries.map(withoutSilence).map(transcribe).join("\n\n");
   let pieceChars = Math.ceil((window / 2 / estimateTokens(transcript)) * transcript.length);
   let summary = "";

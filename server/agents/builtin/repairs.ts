@@ -28,7 +28,12 @@ export function repairsFor(fault: Fault, request: RefusedRequest): Repair[] {
   // Some local servers answer a picture that they cannot take with a 500.
   if (fault.status === 500) return dropMedia(request, reason);
   if (fault.kind !== "rejected") return [];
-  return [...dropReasoning(request, reason), ...dropMedia(request, reason), ...dropEarlierMessages(request, reason)];
+  return [
+    ...dropReasoning(request, reason),
+    ...dropMedia(request, reason),
+    ...dropEarlierMessages(request, reason),
+    ...dropLastResults(request, reason),
+  ];
 }
 
 function dropReasoning({ entries, reasoning }: RefusedRequest, reason: string): Repair[] {
@@ -67,6 +72,22 @@ function dropEarlierMessages({ entries, own, reasoning, standingNotes }: Refused
       suspects.includes(entry) ? { type: "user", content: [...(at === 0 ? standingNotes : []), note] } : entry,
   );
   return [{ entries: repaired, reasoning, notice: `Sent without the earlier message that got no answer. ${reason}` }];
+}
+
+/** A content filter may object to what a tool returned. */
+function dropLastResults({ entries, reasoning }: RefusedRequest, reason: string): Repair[] {
+  const at = lastStepOf(entries);
+  const step = entries[at];
+  if (step?.type !== "step" || step.results.length === 0) return [];
+  const text = "The call ran, but its result was removed, because the provider refused it.";
+  const results = step.results.map(({ isError }) => ({ text, isError, media: [] }));
+  return [
+    {
+      entries: entries.with(at, { ...step, results }),
+      reasoning,
+      notice: `Sent without the last tool results. ${reason}`,
+    },
+  ];
 }
 
 function lastStepOf(entries: readonly Entry[]): number {

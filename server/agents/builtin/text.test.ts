@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { clipMiddle, sliceWhole } from "./clip";
-import { renderSections } from "./templates";
 import { cleanTitle } from "./title";
 import { replaceText } from "./tools/replace-text";
 
@@ -29,17 +28,6 @@ test("cutting never splits a character, and the pieces make up the whole", () =>
     }),
     seeded,
   );
-});
-
-test("sections are ordered, filled in one pass, and left out when off or empty", () => {
-  const section = (order, content, enabled = true) => ({ name: content, order, content, enabled });
-  const sections = [
-    section(3, "{{unknown}} {{constructor}}"),
-    section(1, "{{a}}"),
-    section(2, "# B {{b}}"),
-    section(0, "off", false),
-  ];
-  expect(renderSections(sections, { a: "$& {{b}}", b: "" })).toBe("$& {{b}}\n\n{{unknown}} {{constructor}}");
 });
 
 test.for([

@@ -1,10 +1,10 @@
 import PQueue from "p-queue";
-import type { Model, Providers } from "@/server/providers/types";
+import type { Model } from "@/server/providers/types";
 import type { AgentHost } from "../types";
 import { clipMiddle, oneLine } from "./clip";
+import type { Lineup } from "./lineup";
 import { account } from "./model-call";
 import { Reply } from "./reply";
-import { renderTemplate } from "./templates";
 
 const MAX_SOURCE_CHARS = 2_000;
 const STALL_SECONDS = 60;
@@ -15,14 +15,16 @@ const MAX_OUTPUT_TOKENS = 1_000;
 /** Titles can wait, so a burst of new sessions leaves the server and the provider to the replies. */
 const queue = new PQueue({ concurrency: 2 });
 
+interface TitleJob {
+  lineup: Lineup;
+  system: string;
+  message: string;
+  host: AgentHost;
+  signal: AbortSignal;
+}
+
 /** Asks the small model, and the large one if that fails. */
-export async function writeTitle(
-  providers: Providers,
-  large: Model,
-  message: string,
-  host: AgentHost,
-  signal: AbortSignal,
-): Promise<void> {
+export async function writeTitle({ lineup, system, message, host, signal }: TitleJob): Promise<void> {
   async function ask(model: Model): Promise<void> {
     const reply = new Reply();
     const text = `<message>\n${clipMiddle(message, MAX_SOURCE_CHARS)}\n</message>`;
@@ -30,7 +32,7 @@ export async function writeTitle(
       model,
       {
         prompt: [
-          { role: "system", content: renderTemplate("title") },
+          { role: "system", content: system },
           { role: "user", content: [{ type: "text", text }] },
         ],
         maxOutputTokens: MAX_OUTPUT_TOKENS,
@@ -43,7 +45,7 @@ export async function writeTitle(
     if (title) host.emit({ type: "title", title });
   }
 
-  const small = await providers.smallModel(large).catch(() => large);
+  const [small, large] = [await lineup.titler(), lineup.large];
   await queue.add(() => (small.id === large.id ? ask(large) : ask(small).catch(() => ask(large))));
 }
 

@@ -3,7 +3,8 @@ import { AppError, messageOf } from "@/lib/errors";
 import type { AgentHost } from "../types";
 import { abortable, within } from "./abortable";
 import { oneLine } from "./clip";
-import { type CallResult, fingerprint, type SeenFile } from "./entries";
+import type { CallResult, SeenFile } from "./entries";
+import type { Sightings } from "./sightings";
 import type { Tool, ToolContext, ToolResult } from "./tools/types";
 
 const MAX_PARALLEL_CALLS = 8;
@@ -24,9 +25,8 @@ export interface Call {
 export interface RoundSetup {
   tools: Map<string, Tool>;
   host: AgentHost;
-  context: Omit<ToolContext, "host" | "permit" | "show" | "saw" | "isStale">;
-  /** What the model knows of each file. The round adds to it. */
-  seen: Map<string, string>;
+  context: Omit<ToolContext, "host" | "permit" | "show" | "saw" | "believed">;
+  sightings: Sightings;
 }
 
 export function parseCall({ toolName, input: raw }: LanguageModelV3ToolCall, cardId: string): Call {
@@ -98,12 +98,8 @@ async function runCall(call: Call, setup: RoundSetup, seen: SeenFile[]): Promise
           throw new AppError("forbidden", `Denied: ${verdict.reason}\nDo not try to get the same done another way.`);
         }
       },
-      saw(path, text) {
-        const file: SeenFile = [path, fingerprint(text)];
-        setup.seen.set(...file);
-        seen.push(file);
-      },
-      isStale: (path, text) => setup.seen.has(path) && setup.seen.get(path) !== fingerprint(text),
+      saw: (path, text) => void seen.push(setup.sightings.add(path, text)),
+      believed: (path, text) => setup.sightings.believed(path, text),
     });
   }
 

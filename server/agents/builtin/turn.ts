@@ -1,12 +1,13 @@
 import { MIN_CONTEXT_WINDOW } from "@/lib/providers/inputs";
 import type { StopReason } from "@/lib/session/types";
-import { compactionThreshold, summarize } from "./compaction";
+import { compactionThreshold } from "./compaction";
 import { type Entry, isSummary, reminder, textPart, type UserEntry, type UserPart } from "./entries";
 import type { History } from "./history";
 import { LoopDetector } from "./loop-detector";
 import { account, ModelError } from "./model-call";
 import { repairsFor } from "./repairs";
 import { contextTokens, entryTokens, unbound } from "./request";
+import type { Sightings } from "./sightings";
 import { Step, type StepSetup } from "./step";
 import { type RoundSetup, runRound } from "./tool-round";
 
@@ -23,30 +24,29 @@ export interface TurnSetup extends StepSetup {
   history: History;
   maxRounds: number;
   toolContext: Omit<RoundSetup["context"], "signal" | "maxChars">;
-  /** Messages that arrived during the turn. The turn takes them out. */
-  asides: UserEntry[];
+  /** The turn's message, and any that arrive while it runs. The turn takes them out. */
+  inbox: UserEntry[];
   /** Models that refused our reasoning settings. The turn adds to it. */
   plainModels: Set<string>;
+  sightings: Sightings;
+  /** `focus` is what the person wants kept. */
+  summarize(entries: Entry[], focus: string): Promise<string>;
   /** What must still hold after a summary, such as the rules. */
   standingNotes(): Promise<UserPart[]>;
 }
 
 /** The loop of one turn: a reply, its calls, their results, until no calls remain. */
 export class Turn {
-  readonly #seen: Map<string, string>;
   /** The messages that this turn answers. */
   readonly #requests = new Set<Entry>();
 
-  constructor(private readonly setup: TurnSetup) {
-    this.#seen = new Map(setup.history.entries.flatMap((entry) => entry.seen ?? []));
-  }
+  constructor(private readonly setup: TurnSetup) {}
 
-  async run(request: UserEntry): Promise<StopReason> {
-    const { history, host, prefix, signal, asides, tools } = this.setup;
+  async run(): Promise<StopReason> {
+    const { history, host, prefix, signal, inbox, tools, sightings } = this.setup;
     const loops = new LoopDetector();
-    asides.unshift(request);
     for (let round = 1; ; round++) {
-      for (const entry of asides.splice(0)) {
+      for (const entry of inbox.splice(0)) {
         this.#requests.add(entry);
         history.append(entry);
       }
@@ -60,13 +60,13 @@ export class Turn {
         signal,
         maxChars: Math.min(MAX_RESULT_CHARS, Math.floor(window / 2)),
       };
-      Object.assign(entry, await runRound(calls, { tools, host, context, seen: this.#seen }));
+      Object.assign(entry, await runRound(calls, { tools, host, context, sightings }));
       history.append(entry);
       host.emit({ type: "context_window", used: contextTokens(prefix, history.entries), size: window });
       signal.throwIfAborted();
 
       if (calls.length === 0) {
-        if (asides.length === 0) return this.#ending(step, round);
+        if (inbox.length === 0) return this.#ending(step, round);
         continue;
       }
       const isWaiting = calls.every(({ toolName, input }) => tools.get(toolName)?.waits?.(input));
@@ -79,14 +79,14 @@ export class Turn {
 
   /** Replaces history with a summary. The turn's own messages stay, and its last step if there is room. */
   async compact({ focus = "", keepLastStep = false } = {}): Promise<boolean> {
-    const { history, host, prefix, signal } = this.setup;
+    const { history, host, prefix, sightings } = this.setup;
     const { entries } = history;
     const lastStep = entries.findLastIndex((entry) => entry.type === "step");
     const unanswered = entries.slice(lastStep + 1).filter((entry) => this.#requests.has(entry));
     const past = entries.filter((entry) => !unanswered.includes(entry));
     if (past.every(isSummary)) return false;
 
-    const summary = await summarize({ model: prefix.model, entries: past, focus, host, signal });
+    const summary = await this.setup.summarize(past, focus);
     const window = await prefix.model.contextWindow();
     const answered = past.filter((entry) => this.#requests.has(entry));
     const recent = keepLastStep && answered.length > 0 ? entries.slice(lastStep, lastStep + 1) : [];
@@ -96,7 +96,7 @@ export class Turn {
       reminder(SUMMARY_LEAD),
       textPart(`<summary>\n${summary}\n</summary>`),
     ];
-    history.rewrite([{ type: "user", content, seen: [...this.#seen] }, ...kept.map(unbound), ...unanswered]);
+    history.rewrite([{ type: "user", content, seen: sightings.all() }, ...kept.map(unbound), ...unanswered]);
     host.emit({ type: "notice", level: "info", text: "Earlier conversation was summarized to make room." });
     host.emit({ type: "context_window", used: contextTokens(prefix, history.entries), size: window });
     return true;

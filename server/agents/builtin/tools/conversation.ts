@@ -52,5 +52,5 @@ export const skill = defineTool({
   parallel: true,
   input: z.object({ name: z.string().min(1) }),
   title: ({ name }) => `Read the skill ${name}`,
-  run: ({ name }, { prompts, workspaceId }) => prompts.readSkill(workspaceId, name),
+  run: ({ name }, { prompts, workspaceId, guidance }) => prompts.readSkill(workspaceId, name, guidance),
 });

@@ -4,7 +4,7 @@ import { normalizeText } from "@/server/documents/codec";
 import { abortable } from "../abortable";
 import { describeProblems } from "../problems";
 import { defineTool, pathSchema } from "./define";
-import { replaceText } from "./replace-text";
+import { isUnchangedAround, replaceText } from "./replace-text";
 import type { ToolContext } from "./types";
 
 export const writeFile = defineTool({
@@ -16,10 +16,13 @@ export const writeFile = defineTool({
   title: ({ path }) => `Write ${path}`,
   async run(input, context) {
     const path = await context.runner.files.resolve(input.path);
-    const oldText = (await context.runner.files.stat(path)) ? await readFresh(context, path) : null;
+    const oldText = (await context.runner.files.stat(path))
+      ? await context.documents.readText(context.workspaceId, path)
+      : null;
+    if (oldText !== null && context.believed(path, oldText) !== oldText) throw staleRead(path);
     // An existing file keeps its own line endings and BOM. A new one is written as given.
     const newText = oldText === null ? input.content : normalizeText(input.content);
-    return commit(context, input.path, { path, oldText, newText });
+    return commit(context, input.path, { path, oldText, newText }, normalizeText(newText));
   },
 });
 
@@ -27,7 +30,7 @@ export const editFile = defineTool({
   name: "edit_file",
   description:
     "Replace text in a file. old_string must match exactly, indentation included, and in one place only: include " +
-    "neighbouring lines to make it unique. Read the file first. The edit is refused if the file has changed since.",
+    "neighbouring lines to make it unique. Read the file first. The edit is refused if those lines have changed since.",
   kind: "edit",
   input: z.object({
     path: pathSchema,
@@ -40,29 +43,28 @@ export const editFile = defineTool({
     const path = await context.runner.files.resolve(input.path);
     // Whether a text matches tells something about the file, so it takes the right to read.
     await context.permit({ type: "read", paths: [input.path] });
-    const oldText = await readFresh(context, path);
-    const newText = replaceText(
-      oldText,
-      normalizeText(input.old_string),
-      normalizeText(input.new_string),
-      input.replace_all,
-    );
-    return commit(context, input.path, { path, oldText, newText });
+    const oldText = await context.documents.readText(context.workspaceId, path);
+    const [from, to] = [normalizeText(input.old_string), normalizeText(input.new_string)];
+    const edited = (text: string): string => replaceText(text, from, to, input.replace_all);
+    const believed = context.believed(path, oldText);
+    // Someone typing elsewhere in the file must not lock the agent out of it.
+    if (believed === null || (believed !== oldText && !isUnchangedAround(from, believed, oldText)))
+      throw staleRead(path);
+    const result = await commit(context, input.path, { path, oldText, newText: edited(oldText) }, edited(believed));
+    return believed === oldText ? result : `${result}\nOther parts of the file have changed since you read it.`;
   },
 });
 
-async function readFresh(context: ToolContext, path: string): Promise<string> {
-  const text = await context.documents.readText(context.workspaceId, path);
-  if (context.isStale(path, text)) {
-    throw new AppError("conflict", `${path} has changed since you last read it. Read it again, then redo the change.`);
-  }
-  return text;
+function staleRead(path: string): AppError {
+  return new AppError("conflict", `${path} has changed since you last read it. Read it again, then redo the change.`);
 }
 
+/** `known` is what the model takes the file to hold afterwards. */
 async function commit(
   context: ToolContext,
   givenPath: string,
   change: { path: string; oldText: string | null; newText: string },
+  known: string,
 ): Promise<string> {
   const { path, oldText, newText } = change;
   if (oldText === newText) return `${path} already holds that text.`;
@@ -72,7 +74,7 @@ async function commit(
     throw new AppError("conflict", `${path} was created by someone else in the meantime. Read it first.`);
   }
   await context.documents.writeText(context.workspaceId, path, newText, oldText);
-  context.saw(path, normalizeText(newText));
+  context.saw(path, known);
   context.show({ changes: [change] });
   // The file is written, and must be reported so, whatever becomes of the language server or the turn.
   const problems = await abortable(problemsAfter(context, path), context.signal).catch(() => "");

@@ -4,7 +4,7 @@ import { mediaPart } from "../entries";
 import type { Tool } from "./types";
 
 /** The server checks the arguments against its own schema. */
-export function fromMcp({ name, description, inputSchema, call }: McpTool): Tool {
+export function fromMcp({ name, description, inputSchema, call }: McpTool, { asks }: { asks: boolean }): Tool {
   return {
     name,
     description,
@@ -12,8 +12,9 @@ export function fromMcp({ name, description, inputSchema, call }: McpTool): Tool
     kind: "other",
     prepare: (input) => ({
       title: name.replace(/^mcp__/, "").replace("__", ": "),
-      async run({ permit, signal }) {
-        await permit({ type: "tool", name, input });
+      async run({ permit, host, signal }) {
+        await (asks ? permit({ type: "tool", name, input }) : host.checkpointed());
+        signal.throwIfAborted();
         const { text, isError, images } = await abortable(call(input, signal), signal);
         return { text, isError, media: images.map(({ mime, bytes }, at) => mediaPart(`image ${at + 1}`, mime, bytes)) };
       },

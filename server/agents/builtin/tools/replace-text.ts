@@ -30,3 +30,15 @@ function hint(text: string, from: string): string {
   const found = sliceWhole(lines.slice(at, at + wanted.length).join("\n"), 0, MAX_HINT_CHARS);
   return `Something like it starts on line ${at + 1}:\n${found}`;
 }
+
+/** Whether a fragment is in both texts once, on the same lines and between the same neighbouring lines. */
+export function isUnchangedAround(fragment: string, before: string, now: string): boolean {
+  const [was, is] = [before, now].map((text) => {
+    const at = text.indexOf(fragment);
+    if (at < 0 || at !== text.lastIndexOf(fragment)) return null;
+    const above = text.slice(0, at).split("\n").slice(-2);
+    const below = text.slice(at + fragment.length).split("\n", 2);
+    return JSON.stringify([above, below]);
+  });
+  return was !== null && was === is;
+}

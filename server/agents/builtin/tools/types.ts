@@ -3,7 +3,7 @@ import type { ToolKind } from "@/lib/session/types";
 import type { Action } from "@/server/policy/types";
 import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
-import type { AgentHost, TextChange, ToolUpdate } from "../../types";
+import type { AgentHost, AgentSetup, TextChange, ToolUpdate } from "../../types";
 import type { UserPart } from "../entries";
 import type { Jobs } from "../jobs";
 import type { Outputs } from "../outputs";
@@ -11,10 +11,11 @@ import type { Outputs } from "../outputs";
 export interface ToolContext extends Deps<"documents" | "languages" | "prompts"> {
   sessionId: string;
   workspaceId: string;
+  guidance: AgentSetup["guidance"];
   runner: Runner;
   jobs: Jobs;
   outputs: Outputs;
-  host: Pick<AgentHost, "emit" | "ask">;
+  host: Pick<AgentHost, "emit" | "ask" | "checkpointed">;
   /** Fires on Stop. */
   signal: AbortSignal;
   /** Longer results are clipped. It is lower for a model with a small context window. */
@@ -25,8 +26,8 @@ export interface ToolContext extends Deps<"documents" | "languages" | "prompts">
   show(update: Omit<ToolUpdate, "id">): void;
   /** Records the text that the model now knows a file to hold. */
   saw(path: string, text: string): void;
-  /** Whether the model saw this file earlier, with other text. */
-  isStale(path: string, text: string): boolean;
+  /** The text that the model takes a file to hold: `current` unless it saw another, and null if that is forgotten. */
+  believed(path: string, current: string): string | null;
 }
 
 export interface ToolResult {
