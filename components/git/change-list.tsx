@@ -3,22 +3,14 @@ import { Check, FileText, Minus, Plus, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { VList } from "virtua";
 import { openFile } from "@/components/editor/open";
+import { MARKS } from "@/components/files/git-marks";
 import { t } from "@/components/i18n";
 import { IconButton } from "@/components/ui/button";
-import type { GitChange, GitMark, RepositoryStatus } from "@/lib/git/types";
+import type { GitChange, RepositoryStatus } from "@/lib/git/types";
 import type { DiffArea } from "@/server/git/contents";
 import { discard, stage, unstage } from "./actions";
 import { ChangeRow, GroupHeader } from "./change-row";
 import { openGitDiff, useShownChange } from "./git-diff";
-
-const MARKS: Record<GitMark, { letter: string; color: string; label: string }> = {
-  modified: { letter: "M", color: "text-warning", label: t("Modified") },
-  added: { letter: "A", color: "text-success", label: t("Added") },
-  untracked: { letter: "U", color: "text-success", label: t("Untracked") },
-  deleted: { letter: "D", color: "text-danger", label: t("Deleted") },
-  renamed: { letter: "R", color: "text-accent", label: t("Renamed") },
-  conflict: { letter: "!", color: "text-danger", label: t("Conflict") },
-};
 
 const AREAS: [DiffArea, string][] = [
   ["conflicts", t("Conflicts")],

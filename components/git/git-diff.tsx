@@ -10,6 +10,7 @@ import { DiffBody, DiffHeader } from "@/components/review/diff-editor";
 import { useRefetchOnChange } from "@/components/review/use-refetch";
 import { Button, IconButton } from "@/components/ui/button";
 import { Badge, EmptyState } from "@/components/ui/states";
+import { nameOf } from "@/lib/files";
 import type { GitChange } from "@/lib/git/types";
 import type { DiffArea } from "@/server/git/contents";
 import { discard, stage, unstage } from "./actions";
@@ -20,7 +21,7 @@ export const useShownChange = create<{ area: DiffArea; path: string } | null>(()
 /** One tab shows whichever change was chosen last. */
 export function openGitDiff(change: { area: DiffArea; path: string }): void {
   useShownChange.setState(change, true);
-  const name = change.path.replace(/\/$/, "").split("/").at(-1) ?? "";
+  const name = nameOf(change.path.replace(/\/$/, ""));
   openView({ id: "git-diff", title: t("{name} (changes)", { name }), component: GitDiff });
 }
 

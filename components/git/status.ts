@@ -2,7 +2,7 @@ import { useEffect } from "react";
 import { create } from "zustand";
 import { workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
-import { foldersAbove } from "@/lib/git/paths";
+import { ancestorsOf } from "@/lib/files";
 import type { GitMark, GitStatus, RepositoryStatus } from "@/lib/git/types";
 
 export type { GitMark };
@@ -57,7 +57,7 @@ function marksOf(status: GitStatus): Map<string, GitMark> {
   if (status.state !== "repository") return marks;
   for (const { path, mark } of [...status.unstaged, ...status.staged, ...status.conflicts]) {
     const inFolder = mark === "deleted" || mark === "renamed" ? "modified" : mark;
-    for (const folder of foldersAbove(path).map((name) => name.slice(0, -1))) {
+    for (const folder of ancestorsOf(path)) {
       marks.set(folder, mark === "conflict" || (marks.get(folder) ?? inFolder) === inFolder ? inFolder : "modified");
     }
     marks.set(path, mark);

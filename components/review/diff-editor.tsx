@@ -76,7 +76,7 @@ function DiffEditor({ monaco, path, original, modified, children }: DiffEditorPr
   const host = useRef<HTMLDivElement>(null);
   const narrow = useNarrow();
   const [diff, setDiff] = useState<editor.IStandaloneDiffEditor | null>(null);
-  const [shown, setShown] = useState<{ id: string; original: string; modified: string } | null>(null);
+  const [shown, setShown] = useState<{ original: string; modified: string } | null>(null);
 
   useEffect(() => {
     if (!host.current) return;
@@ -96,9 +96,12 @@ function DiffEditor({ monaco, path, original, modified, children }: DiffEditorPr
       renderMarginRevertIcon: false,
       renderSideBySideInlineBreakpoint: SIDE_BY_SIDE_PX,
       hideUnchangedRegions: { enabled: true, contextLineCount: 4, minimumLineCount: 10 },
-      originalAriaLabel: t("Before"),
-      modifiedAriaLabel: t("After"),
+      occurrencesHighlight: "off",
+      renderLineHighlight: "gutter",
+      lineDecorationsWidth: 16,
     });
+    keepNamed(monaco, created.getOriginalEditor(), t("Before"));
+    keepNamed(monaco, created.getModifiedEditor(), t("After"));
     setDiff(created);
     return () => {
       const models = created.getModel();
@@ -122,14 +125,15 @@ function DiffEditor({ monaco, path, original, modified, children }: DiffEditorPr
       );
     const view = diff.createViewModel({ original: model("before", original), modified: model("after", modified) });
     let wanted = true;
-    void view.waitForDiff().then(() => {
+    // Removed lines are drawn once, so their language must have loaded by then.
+    const colours = monaco.editor.colorize("", view.model.modified.getLanguageId(), {});
+    void Promise.allSettled([view.waitForDiff(), colours]).then(() => {
       const unused = wanted ? diff.getModel() : view.model;
       if (wanted) {
-        const [position, top] = [diff.getPosition(), diff.getModifiedEditor().getScrollTop()];
+        const top = diff.getModifiedEditor().getScrollTop();
         diff.setModel(view);
-        if (position) diff.setPosition(position);
         diff.getModifiedEditor().setScrollTop(top);
-        setShown({ id, original, modified });
+        setShown({ original, modified });
       }
       unused?.original.dispose();
       unused?.modified.dispose();
@@ -145,4 +149,13 @@ function DiffEditor({ monaco, path, original, modified, children }: DiffEditorPr
       {diff && shown?.original === original && shown.modified === modified && children?.(diff.getModifiedEditor())}
     </>
   );
+}
+
+/** The diff editor blanks the accessible name of each side whenever one of its own options changes. */
+function keepNamed(monaco: Monaco, side: editor.ICodeEditor, ariaLabel: string): void {
+  const restore = (): void => {
+    if (side.getOption(monaco.editor.EditorOption.ariaLabel) !== ariaLabel) side.updateOptions({ ariaLabel });
+  };
+  side.onDidChangeConfiguration(restore);
+  restore();
 }

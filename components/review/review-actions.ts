@@ -6,6 +6,7 @@ import { showChat, showSidebar, useNarrow } from "@/components/shell/layout";
 import { confirm } from "@/components/ui/dialog";
 import { lazyComponent } from "@/components/ui/lazy";
 import { reportError, toast } from "@/components/ui/toast";
+import { nameOf } from "@/lib/files";
 import { commentsMessage } from "@/lib/review/comments";
 import type { ReviewedFile, ReviewScope } from "@/lib/review/types";
 import type { Target } from "@/server/checkpoints/review";
@@ -21,7 +22,7 @@ export function showDiff(scope: ReviewScope, path: string, focus = true): void {
   useReview.setState({ scope, path, wantsFocus: focus });
   openView({
     id: REVIEW_TAB,
-    title: t("{name} (review)", { name: path.split("/").at(-1) ?? "" }),
+    title: t("{name} (review)", { name: nameOf(path) }),
     component: ReviewTab,
   });
 }

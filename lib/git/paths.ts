@@ -1,10 +1,8 @@
+import { ancestorsOf } from "@/lib/files";
+
 /** The folders above a path, outermost first, each ending in a slash. The root is not among them. */
 export function foldersAbove(path: string): string[] {
-  const folders: string[] = [];
-  for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1)) {
-    folders.push(path.slice(0, slash + 1));
-  }
-  return folders;
+  return ancestorsOf(path).map((folder) => `${folder}/`);
 }
 
 /** Whether `entries` holds the path, or a folder above it. Folders end in a slash, and the root is `""`. */

@@ -41,6 +41,7 @@ const STAT_BATCH = 256;
 /** From this many files on, writing one pack is several times faster than a file for each. */
 const PACK_FROM_FILES = 500;
 const MAX_UNREADABLE_FILES = 50;
+const MAX_FILES_BEHIND = 200;
 
 /** Captures the workspace into the shadow git directory. Calls must not overlap. */
 export class Snapshots {
@@ -49,7 +50,8 @@ export class Snapshots {
   #fileCount = 0;
   /** The tree that the index holds, when known. */
   #tree: string | null = null;
-  #headTree: string | null = null;
+  /** Roughly how many files differ between HEAD and the index. */
+  #behind = 0;
   /** Folders that did not fit. They are not weighed again while they hold new files. */
   #crowded = new Set<string>();
 
@@ -72,6 +74,7 @@ export class Snapshots {
         skipped.push(...unreadable.map((path) => ({ path, why: "unreadable" as const })));
         await this.#remove([...scan.removed, ...stale, ...unreadable]);
         this.#fileCount += kept.filter(({ isNew }) => isNew).length - scan.removed.length - unreadable.length;
+        this.#behind += kept.length + scan.removed.length;
         this.#tree = await this.git.line(["write-tree"]);
       }
       return { tree: this.#tree, ignored: scan.ignored, skipped: skipped.map(({ indexed: _, ...file }) => file) };
@@ -81,12 +84,16 @@ export class Snapshots {
     }
   }
 
-  /** `git status` lists whatever differs from HEAD, so a HEAD that follows the index keeps the next scan short. */
+  /** `git status` lists whatever differs from HEAD, so a HEAD that is far behind the index makes each scan long. */
+  get headIsBehind(): boolean {
+    return this.#behind > MAX_FILES_BEHIND;
+  }
+
   async advanceHead(): Promise<void> {
     const tree = this.#tree;
-    if (tree === null || tree === this.#headTree) return;
+    if (tree === null) return;
     await this.git.run(["update-ref", "HEAD", await this.git.line(["commit-tree", "-m", "Snapshot", tree])]);
-    this.#headTree = tree;
+    this.#behind = 0;
   }
 
   /** Returns the files that the user's repository tracks although they are ignored, and that we do not have yet. */
@@ -101,6 +108,7 @@ export class Snapshots {
     const tracked = await attemptGit(this.runner, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
     this.#fileCount = indexed.size;
     this.#tree = null;
+    this.#behind = indexed.size;
     this.#prepared = true;
     return splitFields(tracked.stdout)
       .filter((path) => !indexed.has(path))

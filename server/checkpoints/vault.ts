@@ -88,7 +88,7 @@ export class Vault {
 
   async #take(): Promise<Snapshot> {
     const snapshot = await this.#snapshots.take();
-    this.#enqueue(async () => this.#closed || (await this.#snapshots.advanceHead())).catch(this.#report);
+    if (this.#snapshots.headIsBehind) this.#enqueue(() => this.#snapshots.advanceHead()).catch(this.#report);
     return snapshot;
   }
 

@@ -1,6 +1,5 @@
-import { posix } from "node:path";
 import { AppError, messageOf } from "@/lib/errors";
-import { foldersAbove } from "@/lib/git/paths";
+import { ancestorsOf, parentOf } from "@/lib/files";
 import type { PersonWrite } from "@/server/documents/types";
 import type { Runner } from "@/server/runner/types";
 import { Blobs, withContents } from "./blobs";
@@ -31,7 +30,7 @@ export async function presentVersions(vault: Vault, now: Snapshot, paths: string
 
 /** The folder at the path, or the file or link above it, that keeps a file from being created there. */
 export async function obstacleTo(runner: Runner, path: string): Promise<string | null> {
-  for (const folder of foldersAbove(path).map((name) => name.slice(0, -1))) {
+  for (const folder of ancestorsOf(path)) {
     const stat = await runner.files.stat(folder).catch(() => ({ kind: "file", symlink: true }));
     if (!stat) return null;
     if (stat.symlink || stat.kind === "file") return folder;
@@ -85,7 +84,7 @@ async function write(
   }
   if (!after || !to) await removeEmptyFolders(runner, path);
   else if (after.mode === SYMLINK_MODE) {
-    if (path.includes("/")) await runner.files.createFolder(posix.dirname(path));
+    await runner.files.createFolder(parentOf(path));
     await run(runner, "ln", ["-s", "--", Buffer.from(to).toString(), path]);
   } else {
     await runner.files.write(path, to, { expected: replaced ? null : from });
@@ -98,7 +97,7 @@ async function write(
 
 async function removeEmptyFolders(runner: Runner, path: string): Promise<void> {
   try {
-    for (const folder of foldersAbove(path).reverse()) await runner.files.remove(folder.slice(0, -1));
+    for (const folder of ancestorsOf(path).reverse()) await runner.files.remove(folder);
   } catch {
     // The first folder that is not empty ends it.
   }

@@ -1,3 +1,4 @@
+import { parentOf } from "@/lib/files";
 import type { TextPair } from "@/lib/git/types";
 import type { Runner } from "@/server/runner/types";
 import { attemptGit } from "./run";
@@ -34,7 +35,7 @@ async function pairOf(...sides: [Promise<Content>, Promise<Content> | null]): Pr
 
 /** Refuses a path outside the workspace, which git would serve when the workspace is a folder of a repository. */
 async function confine(runner: Runner, path: string): Promise<void> {
-  await runner.files.resolve(path.includes("/") ? path.slice(0, path.lastIndexOf("/")) || "/" : "");
+  await runner.files.resolve(parentOf(path));
 }
 
 export async function readDiff(runner: Runner, area: DiffArea, path: string, from: string | null): Promise<TextPair> {

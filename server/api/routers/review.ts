@@ -1,5 +1,5 @@
-import { posix } from "node:path";
 import { z } from "zod";
+import { nameOf, parentOf } from "@/lib/files";
 import type { Right } from "@/server/auth/authorize";
 import { MAX_LISTED_FILES } from "@/server/checkpoints/review";
 import { latest } from "../latest";
@@ -26,11 +26,10 @@ export const reviewRouter = router({
     .subscription(({ ctx: { services, workspace, runner }, input: { path }, signal }) => {
       const onChange = (notify: () => void): (() => void) => {
         const notifyIfHere = (workspaceId: string): void => void (workspaceId === workspace.id && notify());
-        const { dir, base } = posix.parse(path ?? "");
         const stops = [
           services.checkpoints.onChange(notifyIfHere),
           path
-            ? runner.watch(dir, (names) => (names?.includes(base) ?? true) && notify())
+            ? runner.watch(parentOf(path), (names) => (names?.includes(nameOf(path)) ?? true) && notify())
             : services.documents.onPersonWrite((write) => notifyIfHere(write.workspaceId)),
         ];
         return () => {
