@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { pino } from "pino";
-import { AppError } from "@/lib/errors";
+import { AppError, messageOf } from "@/lib/errors";
+import { createAgentTypes } from "./agent-types";
 import { createHostedAgents } from "./agents/acp";
 import { createBuiltinAgents } from "./agents/builtin";
 import { createBackends } from "./agents/registry";
@@ -18,6 +19,7 @@ import { createPreviews } from "./previews";
 import { createPrompts } from "./prompts";
 import { createProviders } from "./providers";
 import type { Deps, Services } from "./services";
+import { createSessionTools } from "./session-tools";
 import { createSessions } from "./sessions";
 import { openDatabase } from "./store/database";
 import { loadSettings } from "./store/settings";
@@ -43,6 +45,9 @@ export async function startApp(config: Config): Promise<App> {
       );
     });
     const services = await buildServices({ config, log, lifetime });
+    await services.agentTypes
+      .reload()
+      .catch((error: unknown) => log.warn(`Keeping the last good agent types. ${messageOf(error)}`));
     return { ...(await listen(services)), services, close: () => lifetime.close() };
   } catch (error) {
     await lifetime.close();
@@ -70,6 +75,8 @@ function buildServices(core: Deps<"config" | "log" | "lifetime">): Promise<Servi
     .then(provide("builtinAgents", createBuiltinAgents))
     .then(provide("hostedAgents", createHostedAgents))
     .then(provide("backends", createBackends))
+    .then(provide("sessionTools", createSessionTools))
+    .then(provide("agentTypes", createAgentTypes))
     .then(provide("sessions", createSessions));
 }
 

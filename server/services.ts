@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { AgentTypes } from "./agent-types";
 import type { HostedAgents } from "./agents/acp";
 import type { BuiltinAgents } from "./agents/builtin";
 import type { Backends } from "./agents/registry";
@@ -14,6 +15,7 @@ import type { Policy } from "./policy/types";
 import type { Previews } from "./previews";
 import type { Prompts } from "./prompts/types";
 import type { Providers } from "./providers/types";
+import type { SessionTools } from "./session-tools";
 import type { Sessions } from "./sessions";
 import type { Database } from "./store/database";
 import type { Settings } from "./store/settings";
@@ -44,6 +46,8 @@ export interface Services {
   builtinAgents: BuiltinAgents;
   hostedAgents: HostedAgents;
   backends: Backends;
+  sessionTools: SessionTools;
+  agentTypes: AgentTypes;
   sessions: Sessions;
 }
 

@@ -47,7 +47,7 @@ export async function runCommand(command: Command): Promise<void> {
 export function bindShortcuts(): () => void {
   const onKeyDown = (event: KeyboardEvent): void => {
     const typing = event.key?.length === 1 && !event.ctrlKey && !event.metaKey && !event.altKey;
-    if (typing || isComposing(event)) return;
+    if (typing || isComposing(event) || belongsToTerminal(event)) return;
     const matches = (binding: string): boolean =>
       parseKeybinding(binding).every((press) => matchKeyBindingPress(event, press));
     const command = allCommands().find(({ keys = [] }) => [keys].flat().some(matches));
@@ -58,4 +58,15 @@ export function bindShortcuts(): () => void {
   };
   window.addEventListener("keydown", onKeyDown, { capture: true });
   return () => window.removeEventListener("keydown", onKeyDown, { capture: true });
+}
+
+/** Shells and the programs in them use Ctrl with most letters. Only the keys that lead out of the terminal stay ours. */
+function belongsToTerminal({ target, ctrlKey, shiftKey, altKey, metaKey, code }: KeyboardEvent): boolean {
+  const plainControl = ctrlKey && !shiftKey && !altKey && !metaKey;
+  return (
+    plainControl &&
+    target instanceof Element &&
+    target.closest(".xterm") !== null &&
+    !["KeyP", "KeyJ", "Backquote"].includes(code)
+  );
 }

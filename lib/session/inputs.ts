@@ -21,8 +21,13 @@ export const sessionConfigSchema = z.object({
   /** One of the backend's model ids, or null for its default. */
   model: z.string().nullable(),
   mode: modeSchema,
+  agentType: z.string().optional(),
 });
-export type SessionConfig = z.infer<typeof sessionConfigSchema>;
+export interface SessionConfig extends z.infer<typeof sessionConfigSchema> {
+  /** Set by the server: names the stored agent type and overrides that the session runs on. */
+  recipeId?: string;
+  promptVersion?: string | null;
+}
 
 export const messageTextSchema = z
   .string()

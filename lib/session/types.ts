@@ -8,6 +8,8 @@ export interface Author {
 export interface UserMessage extends MessageInput {
   author: Author;
   at: number;
+  /** A script's request brings its own. It becomes the session's when the message's turn starts. */
+  config?: SessionConfig;
 }
 
 /** Text that may be too large for the log. The whole of it is then at `/api/sessions/{id}/blobs/{blob}`. */

@@ -117,6 +117,8 @@ export interface AgentSetup {
   mcpServers?: McpServerConfig[];
   /** For a hosted agent: `command` and `args` replace the profile's, `env` merges over it. */
   process?: { command?: string; args?: string[]; env?: Record<string, string> };
+  /** For a hosted agent: merged by key into the `_meta` that opens its session. */
+  metadata?: Record<string, string>;
 }
 
 export interface StartOptions {

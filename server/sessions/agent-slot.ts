@@ -1,7 +1,9 @@
+import type { SessionConfig } from "@/lib/session/inputs";
 import type { AgentContext, Turn } from "@/lib/session/types";
-import type { Agent, AgentHost, AgentUpdate, Backend, StartOptions } from "@/server/agents/types";
+import type { Agent, AgentHost, AgentSetup, AgentUpdate, Backend, StartOptions } from "@/server/agents/types";
 import type { Deps } from "@/server/services";
 import type { SessionLog } from "./log";
+import type { Recipes } from "./recipes";
 import type { SessionStore } from "./store";
 import { asTitle, openTurn } from "./summary";
 
@@ -15,12 +17,14 @@ export interface Lease {
   /** It remembers the turns before this index. */
   knows: number;
   primed: boolean;
+  guidance: AgentSetup["guidance"];
   /** The last turn that any agent remembers. */
   basis: Turn | null;
 }
 
 interface Occupant {
-  backendId: string;
+  /** An agent serves only the backend and recipe it was started for. */
+  startedFor: string;
   basisId: string | null;
   lease: Promise<Lease>;
   abort: AbortController;
@@ -35,9 +39,10 @@ export class AgentSlot {
   #idleTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly deps: Deps<"backends" | "log">,
+    private readonly deps: Deps<"backends" | "sessionTools" | "log">,
     private readonly log: SessionLog,
     private readonly store: SessionStore,
+    private readonly recipes: Recipes,
   ) {}
 
   get isEmpty(): boolean {
@@ -47,9 +52,10 @@ export class AgentSlot {
   async acquire(): Promise<Lease> {
     this.#restartIdleTimer();
     const basis = await this.#basis();
-    const backendId = (openTurn(this.log.state) ?? this.log.state.head).config.backend;
+    const { config } = openTurn(this.log.state) ?? this.log.state.head;
+    const startedFor = `${config.backend} ${config.recipeId}`;
     const held = this.#occupant;
-    if (held?.backendId === backendId && held.basisId === (basis?.id ?? null)) {
+    if (held?.startedFor === startedFor && held.basisId === (basis?.id ?? null)) {
       // An agent that failed or died while nobody waited for it gets a fresh try.
       const lease = await held.lease.catch((error: unknown) => {
         if (this.#occupant === held || held.abort.signal.aborted) throw error;
@@ -60,10 +66,10 @@ export class AgentSlot {
     void this.release();
     const abort = new AbortController();
     const occupant = {
-      backendId,
+      startedFor,
       basisId: basis?.id ?? null,
       abort,
-      lease: this.#start(backendId, basis, abort.signal),
+      lease: this.#start(config, basis, abort.signal),
     };
     this.#occupant = occupant;
     try {
@@ -119,13 +125,15 @@ export class AgentSlot {
     return null;
   }
 
-  async #start(backendId: string, basis: Turn | null, signal: AbortSignal): Promise<Lease> {
+  async #start(config: SessionConfig, basis: Turn | null, signal: AbortSignal): Promise<Lease> {
     // The agent before may still be writing the memory that this one loads.
     await this.#closing;
     signal.throwIfAborted();
-    const { id, workspaceId, config, promptedTurnId } = this.log.state.head;
-    const backend = this.deps.backends.get(backendId);
-    const context = basis?.context?.backend === backendId ? basis.context : null;
+    const { id, workspaceId, promptedTurnId } = this.log.state.head;
+    const backend = this.deps.backends.get(config.backend);
+    const { setup, sessionTools: toolNames } = await this.recipes.effective(config);
+    const sessionTools = this.deps.sessionTools.bind(() => this.log.state.head, toolNames, signal);
+    const context = basis?.context?.backend === backend.id ? basis.context : null;
     const resume: StartOptions["resume"] = context && {
       cursor: context.cursor,
       kind: context.sessionId !== id ? "fork" : promptedTurnId === basis?.id ? "continue" : "rewind",
@@ -135,12 +143,19 @@ export class AgentSlot {
       workspaceId,
       resume,
       model: config.model,
-      setup: {},
+      setup: { ...setup, sessionTools },
       host: this.#host(signal),
       signal,
     });
     const restored = basis && context && agent.restored;
-    return { agent, backend, basis, knows: restored ? basis.index + 1 : 0, primed: restored ? context.primed : false };
+    return {
+      agent,
+      backend,
+      basis,
+      guidance: setup.guidance,
+      knows: restored ? basis.index + 1 : 0,
+      primed: restored ? context.primed : false,
+    };
   }
 
   /** An agent that has been let go is not heard, so a late update cannot land in the next turn. */

@@ -1,3 +1,4 @@
+import { applyUserPrompt } from "@/lib/agent-types/overrides";
 import { asideText, isSlashCommand } from "@/lib/session/message";
 import type { SessionHead, Turn, UserMessage } from "@/lib/session/types";
 import type { PromptPart } from "@/server/agents/types";
@@ -6,11 +7,19 @@ import type { Lease } from "./agent-slot";
 import type { SessionStore } from "./store";
 import { recap } from "./transcript";
 
-export function buildMessages(prompts: Prompts, workspaceId: string, messages: UserMessage[]): Promise<BuiltPrompt> {
-  return prompts.build(
-    workspaceId,
-    messages.map((message) => ({ ...message, text: asideText(message.text) ?? message.text })),
-  );
+/** `userPrompt` is a request's template for the text. Mentions are looked for before it is applied. */
+export async function buildMessages(
+  prompts: Prompts,
+  workspaceId: string,
+  messages: UserMessage[],
+  userPrompt: string | null = null,
+): Promise<BuiltPrompt> {
+  const plain = messages.map((message) => ({ ...message, text: asideText(message.text) ?? message.text }));
+  const { parts, warnings } = await prompts.build(workspaceId, plain);
+  const [first, ...rest] = parts;
+  if (!userPrompt) return { parts, warnings };
+  const text = applyUserPrompt(userPrompt, first?.type === "text" ? first.text : "");
+  return { parts: [{ type: "text", text }, ...(first?.type === "text" ? rest : parts)], warnings };
 }
 
 export interface LeadIn {
@@ -35,7 +44,7 @@ export async function leadIn(
   if (isSlashCommand(turn.messages[0]?.text ?? "", head.commands)) {
     return { parts: [], primed: lease.primed, caughtUp: !behind, notice: null };
   }
-  const preamble = lease.primed ? null : await prompts.preamble(head.workspaceId);
+  const preamble = lease.primed ? null : await prompts.preamble(head.workspaceId, lease.guidance);
   const missed = behind
     ? await recap(
         lease.knows === 0

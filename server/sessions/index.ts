@@ -4,6 +4,7 @@ import type { SessionConfig } from "@/lib/session/inputs";
 import type { SessionState, SessionSummary } from "@/lib/session/types";
 import type { Deps } from "@/server/services";
 import { SessionLog } from "./log";
+import { DEFAULT_AGENT_TYPE } from "./recipes";
 import { Session, type SessionDeps } from "./session";
 import { SessionStore } from "./store";
 import { newHead, summarize } from "./summary";
@@ -82,7 +83,7 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
     });
     if (session.head.workspaceId !== workspaceId)
       throw new AppError("conflict", "That session belongs to another workspace.");
-    if (session.log.isDraft && config) await session.configure(config);
+    if (session.log.isDraft && config) await session.configure({ agentType: DEFAULT_AGENT_TYPE, ...config });
     return session;
   }
 
@@ -129,16 +130,16 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
       return list(workspaceId).filter(({ id, title }) => mentions.has(id) || title.toLowerCase().includes(text));
     },
 
-    async fork(source, { newSessionId, throughIndex, config = source.head.config }) {
+    async fork(source, { newSessionId, throughIndex, config }) {
       if (summaries.has(newSessionId) || live.has(newSessionId))
         throw new AppError("conflict", "A session with that id already exists.");
-      deps.backends.get(config.backend);
+      if (config) deps.backends.get(config.backend);
       const { id, workspaceId, title, turnCount } = source.head;
       const copied = throughIndex < turnCount ? await store.turns(id, 0, throughIndex + 1) : [];
       if (copied.length <= throughIndex)
         throw new AppError("conflict", "That turn is still running, or has been undone.");
       const head = {
-        ...newHead(newSessionId, workspaceId, config),
+        ...newHead(newSessionId, workspaceId, source.head.config),
         title: `${title} (fork)`.trim(),
         named: true,
         turnCount: copied.length,
@@ -147,6 +148,7 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
       const state = { seq: 0, head, turns: copied.map((turn) => ({ ...turn, changes: null })) };
       await store.createFork(id, state);
       publish(state);
+      if (config) await (await open(newSessionId)).configure(config);
     },
 
     async delete(session) {

@@ -49,14 +49,17 @@ export class MessageQueue {
     }
   }
 
-  /** The messages to merge into the next turn. A slash command goes alone, and silent messages only with their like. */
+  /** The messages to merge into the next turn. A slash command goes alone, and others only with their like. */
   next(): UserMessage[] {
-    const { queue, queuePaused, commands } = this.log.state.head;
+    const { head } = this.log.state;
+    const { queue, queuePaused, commands } = head;
     const free = queue.filter(({ id }) => !this.#held.has(id));
     const urgent = free.filter(({ id }) => this.#urgent.has(id));
     const waiting = urgent.length > 0 || queuePaused ? urgent : free;
-    const kindOf = ({ id, text, visibility }: UserMessage): string | boolean =>
-      isSlashCommand(text, commands) ? id : visibility === "silent";
+    const kindOf = ({ id, text, visibility, config = head.config }: UserMessage): string =>
+      isSlashCommand(text, commands)
+        ? id
+        : JSON.stringify([visibility === "silent", config.backend, config.model, config.mode, config.recipeId]);
     const [first] = waiting;
     const end = first ? waiting.findIndex((message) => kindOf(message) !== kindOf(first)) : 0;
     const batch = end < 0 ? waiting : waiting.slice(0, end);

@@ -1,20 +1,31 @@
 import { nanoid } from "nanoid";
 import PQueue from "p-queue";
+import type { Overrides } from "@/lib/agent-types/overrides";
 import { AppError } from "@/lib/errors";
 import type { Answer, MessageInput, SessionConfig } from "@/lib/session/inputs";
 import { asideText } from "@/lib/session/message";
 import type { Author, SessionHead, Turn, UserMessage } from "@/lib/session/types";
+import { type Effective, masked } from "@/server/agent-types/effective";
+import type { Extras } from "@/server/agent-types/recipe";
 import type { UndoPreview } from "@/server/checkpoints/types";
 import type { Deps } from "@/server/services";
 import { AgentSlot } from "./agent-slot";
 import { History } from "./history";
 import type { SessionLog } from "./log";
 import { MessageQueue } from "./queue";
+import { Recipes } from "./recipes";
 import { type SessionStore, TURNS_PER_PAGE } from "./store";
 import { openTurn, titleFrom } from "./summary";
 import { activityOf, RunningTurn, type TurnDeps } from "./turn";
 
-export type SessionDeps = TurnDeps & Deps<"backends">;
+export type SessionDeps = TurnDeps & Deps<"backends" | "agentTypes" | "sessionTools" | "secrets">;
+
+export interface SendOptions {
+  /** A retry: that turn and those after it are undone first. */
+  replaces?: { turnId: string; force: string[] };
+  /** A script's configuration. Without it the message runs on the session's. */
+  overrides?: Overrides;
+}
 
 /** The commands that people give one session. Each resolves once its effect is stored. */
 export class Session {
@@ -23,6 +34,7 @@ export class Session {
   readonly #slot: AgentSlot;
   readonly #queue: MessageQueue;
   readonly #history: History;
+  readonly #recipes: Recipes;
   /** The log holds silent messages without their content. */
   readonly #silent = new Map<string, UserMessage>();
   #running: { turn: RunningTurn; ended: Promise<void> } | null = null;
@@ -35,7 +47,8 @@ export class Session {
     readonly log: SessionLog,
     private readonly store: SessionStore,
   ) {
-    this.#slot = new AgentSlot(deps, log, store);
+    this.#recipes = new Recipes(deps, log, store);
+    this.#slot = new AgentSlot(deps, log, store, this.#recipes);
     this.#queue = new MessageQueue(log);
     this.#history = new History(deps.checkpoints, log, store);
   }
@@ -80,15 +93,17 @@ export class Session {
     this.#slot.acquire().catch(() => {});
   }
 
-  send(input: MessageInput, { id, name }: Author, replaces?: { turnId: string; force: string[] }): Promise<void> {
+  send(input: MessageInput, { id, name }: Author, { replaces, overrides }: SendOptions = {}): Promise<void> {
     return this.#command(async () => {
       if (!(asideText(input.text) ?? input.text).trim() && input.attachments.length === 0) {
         throw new AppError("bad_request", "A message needs text or an attachment.");
       }
       if (await this.store.hasReceipt(this.head.id, input.id)) return;
+      const latest = this.head.queue.findLast((queued) => queued.config)?.config ?? this.head.config;
+      const config = overrides && (await this.#recipes.derive(latest, overrides));
       if (replaces) await this.#history.undo(replaces.turnId, replaces.force);
 
-      const whole: UserMessage = { ...input, author: { id, name }, at: Date.now() };
+      const whole: UserMessage = { ...input, author: { id, name }, at: Date.now(), config };
       const message = input.visibility === "silent" ? { ...whole, text: "", attachments: [] } : whole;
       this.log.keep();
       this.#queue.add(message);
@@ -114,15 +129,24 @@ export class Session {
   }
 
   configure(change: Partial<SessionConfig>): Promise<void> {
-    return this.#command(() => {
-      const { backend = this.head.config.backend, mode = this.head.config.mode } = change;
-      const handedOver = this.deps.backends.get(backend).id !== this.head.config.backend;
-      const { model = handedOver ? null : this.head.config.model } = change;
-      this.log.patch({
-        config: { backend, model, mode },
-        ...(handedOver && { commands: [], models: [], contextWindow: null }),
-      });
+    return this.#command(async () => {
+      const config = await this.#recipes.change(this.head.config, change);
+      const handedOver = config.backend !== this.head.config.backend;
+      this.log.patch({ config, ...(handedOver && { commands: [], models: [], contextWindow: null }) });
     });
+  }
+
+  /** Makes it a sub-agent's or a workflow node's session. Call it before the first message. */
+  extend(extras: Extras): Promise<void> {
+    return this.#command(async () =>
+      this.log.patch({ config: await this.#recipes.derive(this.head.config, {}, extras) }),
+    );
+  }
+
+  /** What its agent is started with, secrets masked. */
+  async describe(): Promise<{ config: SessionConfig } & Effective> {
+    const { config } = this.head;
+    return { config, ...masked(await this.#recipes.effective(config)) };
   }
 
   editQueued(id: string, text: string): Promise<void> {
@@ -228,7 +252,7 @@ export class Session {
     this.log.append({ type: "turn_started", id: nanoid(), messages, at: Date.now() });
     const turn = new RunningTurn(
       this.deps,
-      { log: this.log, store: this.store, slot: this.#slot },
+      { log: this.log, store: this.store, slot: this.#slot, recipes: this.#recipes },
       openTurn(this.log.state) as Turn,
     );
     const whole = messages.map((message) => this.#silent.get(message.id) ?? message);

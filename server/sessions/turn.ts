@@ -23,6 +23,7 @@ import type { Deps } from "@/server/services";
 import type { AgentSlot, Lease } from "./agent-slot";
 import { buildMessages, type LeadIn, leadIn } from "./compose";
 import type { SessionLog } from "./log";
+import type { Recipes } from "./recipes";
 import { Recorder } from "./recorder";
 import { Requests } from "./requests";
 import type { SessionStore } from "./store";
@@ -54,7 +55,7 @@ export class RunningTurn implements AgentHost {
 
   constructor(
     private readonly deps: TurnDeps,
-    private readonly session: { log: SessionLog; store: SessionStore; slot: AgentSlot },
+    private readonly session: { log: SessionLog; store: SessionStore; slot: AgentSlot; recipes: Recipes },
     private readonly turn: Turn,
   ) {
     const { id, workspaceId } = session.log.state.head;
@@ -142,13 +143,14 @@ export class RunningTurn implements AgentHost {
 
   /** Resolves as soon as the prompt is with the agent. */
   async #prepare(messages: UserMessage[]): Promise<{ reply: ReturnType<Lease["agent"]["prompt"]> }> {
-    const { log, store, slot } = this.session;
+    const { log, store, slot, recipes } = this.session;
     const { signal } = this.#abort;
     await log.flushed();
     signal.throwIfAborted();
+    const { overrides } = await recipes.of(this.turn.config);
     const [lease, built] = await Promise.all([
       slot.acquire(),
-      buildMessages(this.deps.prompts, this.#ref.workspaceId, messages),
+      buildMessages(this.deps.prompts, this.#ref.workspaceId, messages, overrides.user_prompt),
     ]);
     const lead = await leadIn(this.deps.prompts, store, log.state.head, this.turn, lease);
     if (!lease.backend.abilities.awaitsCheckpoint) await this.#checkpoint;

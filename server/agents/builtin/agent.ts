@@ -13,7 +13,6 @@ import { Outputs } from "./outputs";
 import { describeProblems } from "./problems";
 import { makePrefix } from "./request";
 import { Sightings } from "./sightings";
-import { buildSystemPrompt } from "./system-prompt";
 import { sideJobPrompt } from "./templates";
 import { writeTitle } from "./title";
 import type { ToolRegistry } from "./tools/registry";
@@ -30,14 +29,13 @@ export async function startAgent(deps: BuiltinDeps, registry: ToolRegistry, opti
   const history = new History(deps.db, options.sessionId);
   const toolset = new Toolset(deps.mcp, registry, options);
   // The model and the tools are opened here too, so that their code loads while the person is still typing.
-  const [system, restored] = await Promise.all([
-    buildSystemPrompt(deps, options.workspaceId, options.setup),
+  const [restored] = await Promise.all([
     options.resume ? history.load(options.resume.cursor) : true,
     openLineup(deps.providers, options.setup, options.model),
     toolset.warm(),
   ]);
   options.host.emit({ type: "commands", commands: COMMANDS });
-  return new BuiltinAgent(deps, toolset, options, history, system, restored);
+  return new BuiltinAgent(deps, toolset, options, history, restored);
 }
 
 class BuiltinAgent implements Agent {
@@ -54,7 +52,6 @@ class BuiltinAgent implements Agent {
     private readonly toolset: Toolset,
     private readonly options: StartOptions,
     private readonly history: History,
-    private readonly system: string,
     readonly restored: boolean,
   ) {
     this.#jobs = new Jobs(deps.workspaces.runner(options.workspaceId));
@@ -140,7 +137,7 @@ class BuiltinAgent implements Agent {
       this.toolset.list(signal),
     ]);
     return {
-      prefix: makePrefix(lineup.large, this.system, tools),
+      prefix: makePrefix(lineup.large, setup.systemPrompt?.text ?? "", tools),
       tools: new Map(tools.map((tool) => [tool.name, tool])),
       params: setup.modelParams ?? {},
       maxRounds: setup.maxTurns ?? DEFAULT_MAX_ROUNDS,

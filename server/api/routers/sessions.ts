@@ -58,7 +58,7 @@ export const sessionsRouter = router({
     )
     .mutation(async ({ ctx, input }) => {
       const session = await ctx.services.sessions.openOrCreate(input);
-      await session.send(input.message, ctx.actor, input.replaces);
+      await session.send(input.message, ctx.actor, { replaces: input.replaces });
     }),
 
   stop: sessionProcedure("run").mutation(({ ctx }) => ctx.session.stop()),
@@ -72,6 +72,9 @@ export const sessionsRouter = router({
   configure: sessionProcedure("run")
     .input(z.object({ config: sessionConfigSchema.partial() }))
     .mutation(({ ctx, input }) => ctx.session.configure(input.config)),
+
+  /** The effective configuration, with secrets masked. */
+  describe: sessionProcedure("view").query(({ ctx }) => ctx.session.describe()),
 
   queue: router({
     edit: sessionProcedure("run")

@@ -1,9 +1,8 @@
 import { AppError } from "@/lib/errors";
+import { clipMiddle } from "@/server/agents/builtin/clip";
 import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
-import type { AgentSetup } from "../types";
-import { clipMiddle } from "./clip";
-import { renderTemplate } from "./templates";
+import type { Surroundings } from "./effective";
 
 const INSTRUCTION_FILES = [
   "AGENTS.md",
@@ -19,29 +18,32 @@ const MAX_INSTRUCTION_FILE_CHARS = 40_000;
 
 type Sources = Deps<"workspaces" | "documents" | "policy">;
 
-/** Sessions that start together share one look at their workspace. */
-const surveys = new WeakMap<Runner, Promise<Record<string, string>>>();
+export type Survey = Pick<Surroundings, "stacks" | "variables">;
 
-/** Made once for an agent. Whatever changes while it runs goes into messages, where it leaves the cache intact. */
-export async function buildSystemPrompt(deps: Sources, workspaceId: string, setup: AgentSetup): Promise<string> {
-  const custom = setup.systemPrompt;
-  if (custom?.mode === "replace" && custom.text) return custom.text;
+/** Sessions that start together share one look at their workspace. */
+const surveys = new WeakMap<Runner, Promise<Survey>>();
+
+/** What a system prompt can say of a workspace. Taken once for an agent, so that the provider's cache stays valid. */
+export function surveyWorkspace(deps: Sources, workspaceId: string): Promise<Survey> {
   const runner = deps.workspaces.runner(workspaceId);
-  const variables = surveys.get(runner) ?? survey(deps, workspaceId, runner).finally(() => surveys.delete(runner));
-  surveys.set(runner, variables);
-  return renderTemplate("main", { ...(await variables), custom_append: custom?.text ?? "" });
+  const running = surveys.get(runner) ?? survey(deps, workspaceId, runner).finally(() => surveys.delete(runner));
+  surveys.set(runner, running);
+  return running;
 }
 
-async function survey(deps: Sources, workspaceId: string, runner: Runner): Promise<Record<string, string>> {
+async function survey(deps: Sources, workspaceId: string, runner: Runner): Promise<Survey> {
   const [stacks, entries] = await Promise.all([deps.policy.stacks(workspaceId), runner.files.list("")]);
   const names = entries.map((entry) => entry.name);
   const date = new Date().toISOString().slice(0, 10);
   return {
-    session_meta: `Working folder: ${runner.root}\nPlatform: ${process.platform}\nDate: ${date}`,
-    stack_section: stacks
-      .map(({ name, evidence, conventions }) => `- ${name} (${evidence.join(", ")}). ${conventions}`)
-      .join("\n"),
-    instructions_section: await readInstructions(deps, workspaceId, names),
+    stacks: stacks.map(({ name }) => name),
+    variables: {
+      session_meta: `Working folder: ${runner.root}\nPlatform: ${process.platform}\nDate: ${date}`,
+      stack_section: stacks
+        .map(({ name, evidence, conventions }) => `- ${name} (${evidence.join(", ")}). ${conventions}`)
+        .join("\n"),
+      instructions_section: await readInstructions(deps, workspaceId, names),
+    },
   };
 }
 

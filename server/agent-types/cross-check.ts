@@ -1,0 +1,84 @@
+import type { Definition } from "@/lib/agent-types/definitions";
+import type { GuidanceKind } from "@/lib/guidance";
+import { splitModelId } from "@/lib/providers/inputs";
+import type { Catalogue } from "./catalogue";
+
+export const INTERNAL_TYPES = ["main", "compressor"];
+export const INTERNAL_TEMPLATES = ["main", "subagent", "compressor", "title", "plan_mode"];
+
+/** What exists outside the catalogue. */
+export interface Known {
+  tools: string[];
+  mcpServers: string[];
+  providers: string[];
+  backends: string[];
+  /** The groups that rules and skills name, declared or not. */
+  groups: Record<GuidanceKind, string[]>;
+  /** Why a type cannot run as defined, in phrases. */
+  objections(definition: Definition): string[];
+}
+
+/** Everything in the catalogue that names something missing, or asks for what cannot be kept to. */
+export function problemsOf(catalogue: Catalogue, known: Known): string[] {
+  const { types, templates } = catalogue;
+  return [
+    ...INTERNAL_TYPES.filter((name) => !types[name]).map(
+      (name) => `The agent type "${name}" is used by Wheelhouse itself.`,
+    ),
+    ...INTERNAL_TEMPLATES.filter((name) => !templates[name]).map(
+      (name) => `The template "${name}" is used by Wheelhouse itself.`,
+    ),
+    ...Object.keys(templates).flatMap((name) => templateProblems(catalogue, name)),
+    ...Object.entries(types).flatMap(([name, definition]) =>
+      typeProblems(catalogue, definition, known).map((problem) => `Agent type "${name}": ${problem}.`),
+    ),
+  ];
+}
+
+function templateProblems({ templates }: Catalogue, name: string): string[] {
+  const seen = new Set<string>();
+  for (let next: string | null = name; next !== null; next = templates[next]?.extends ?? null) {
+    if (!templates[next]) return [`Template "${name}": there is no template "${next}" to extend.`];
+    if (seen.has(next)) return [`Template "${name}": extends goes round in a circle.`];
+    seen.add(next);
+  }
+  return [];
+}
+
+function typeProblems({ templates, groups }: Catalogue, definition: Definition, known: Known): string[] {
+  const { tools, disallowed_tools, prompt_template, model, backend } = definition;
+  const unknown = (what: string, names: (string | null | undefined)[], exists: (name: string) => boolean): string[] =>
+    names.flatMap((name) => (name && !exists(name) ? [`there is no ${what} "${name}"`] : []));
+  const isTool = (name: string): boolean =>
+    known.tools.includes(name) || known.mcpServers.some((server) => name.startsWith(`mcp__${server}__`));
+  const isGroup = (kind: GuidanceKind) => (id: string) =>
+    known.groups[kind].includes(id) || groups[kind].some((group) => group.id === id);
+  const problems = [
+    ...(tools?.includes("*") && tools.length > 1 ? ['"*" must be the only entry of tools'] : []),
+    ...unknown("tool", [...(tools ?? []).filter((name) => name !== "*"), ...(disallowed_tools ?? [])], isTool),
+    ...unknown("template", [prompt_template], (name) => name in templates),
+    ...unknown("provider", [model && splitModelId(model)?.providerId], (id) => known.providers.includes(id)),
+    ...unknown("backend", [backend], (id) => known.backends.includes(id)),
+    ...unknown("skill group", definition.visible_skill_group_ids ?? [], isGroup("skill")),
+    ...unknown("rule group", definition.visible_rule_group_ids ?? [], isGroup("rule")),
+  ];
+  return problems.length > 0 ? problems : known.objections(definition);
+}
+
+export function templateUsers({ types, templates }: Catalogue, name: string): string[] {
+  return [
+    ...(INTERNAL_TEMPLATES.includes(name) ? ["Wheelhouse itself"] : []),
+    ...Object.keys(types)
+      .filter((type) => types[type]?.prompt_template === name)
+      .map((type) => `agent type "${type}"`),
+    ...Object.keys(templates)
+      .filter((other) => templates[other]?.extends === name)
+      .map((other) => `template "${other}"`),
+  ];
+}
+
+export function groupUsers({ types }: Catalogue, kind: GuidanceKind, id: string): string[] {
+  return Object.keys(types)
+    .filter((type) => types[type]?.[`visible_${kind}_group_ids`]?.includes(id))
+    .map((type) => `agent type "${type}"`);
+}
