@@ -1,4 +1,61 @@
-import { lazyComponent } from "@/components/ui/lazy";
+import { Bot, HardDrive, KeyRound } from "lucide-react";
+import { Tabs } from "radix-ui";
+import type { ReactNode } from "react";
+import { AgentInstalls } from "@/components/agents/agent-installs";
+import { t } from "@/components/i18n";
+import { Callout, Loading } from "@/components/ui/states";
+import { useOverview } from "./overview";
+import { ProviderForm } from "./provider-form";
 
-/** Shown in the chat while no backend is ready. Most page loads never need its code. */
-export const FirstRun = lazyComponent(async () => (await import("./first-run-choices")).FirstRunChoices);
+/** Shown in the chat while no backend is ready. */
+export function FirstRun(): ReactNode {
+  const { data, error } = useOverview();
+  if (error) return <Callout tone="danger">{error.message}</Callout>;
+  if (!data) return <Loading />;
+
+  const form = (local: boolean): ReactNode => (
+    <ProviderForm brief kinds={data.kinds.filter((kind) => Boolean(kind.local) === local)} />
+  );
+  const choices = [
+    { id: "key", icon: KeyRound, label: t("Paste a key"), content: form(false) },
+    { id: "local", icon: HardDrive, label: t("Local model"), content: form(true) },
+    { id: "agent", icon: Bot, label: t("Install an agent"), content: <AgentInstalls /> },
+  ];
+  return (
+    <section aria-label={t("Connect a model")} className="mx-auto grid w-full max-w-md grid-cols-1 gap-4 text-left">
+      <div>
+        <h2 className="font-semibold text-base">{t("Connect a model")}</h2>
+        <p className="mt-1 text-pretty text-muted leading-relaxed">
+          {t("The editor and the terminal work already. For the chat, pick one of these.")}
+        </p>
+      </div>
+      {data.providers.map(
+        ({ id, problem }) =>
+          problem && (
+            <Callout key={id} tone="warning">
+              {problem}
+            </Callout>
+          ),
+      )}
+      <Tabs.Root defaultValue="key" className="grid grid-cols-1 gap-4">
+        <Tabs.List aria-label={t("Connect a model")} className="grid grid-cols-3 gap-2">
+          {choices.map(({ id, icon: Icon, label }) => (
+            <Tabs.Trigger
+              key={id}
+              value={id}
+              className="grid content-start justify-items-center gap-1.5 rounded-lg border px-1 py-3 font-medium text-muted text-xs hover:bg-hover aria-selected:border-accent aria-selected:bg-accent-soft aria-selected:text-accent"
+            >
+              <Icon className="size-4" aria-hidden />
+              {label}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {choices.map(({ id, content }) => (
+          <Tabs.Content key={id} value={id} tabIndex={-1}>
+            {content}
+          </Tabs.Content>
+        ))}
+      </Tabs.Root>
+    </section>
+  );
+}

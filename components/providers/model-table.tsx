@@ -59,7 +59,7 @@ export function ModelTable({ providerId }: { providerId: string }): ReactNode {
                 {cell(model.effective.contextWindow, tokens)}
                 {cell(model.effective.inputPrice, dollars)}
                 {cell(model.effective.outputPrice, dollars)}
-                <td className="py-0.5 pl-2">
+                <td className="py-1 pr-1 pl-2">
                   <IconButton
                     size="sm"
                     icon={Pencil}

@@ -23,10 +23,11 @@ export function makeProvider(kind: ProviderKind, { id, apiKey, ...given }: Conne
 }
 
 export function providerFromVariables(kind: ProviderKind, env: Env): Provider | null {
-  if (!kind.variables) return null;
-  const apiKey = env[kind.variables.key]?.trim() || null;
-  const baseUrl = env[kind.variables.baseUrl]?.trim() || null;
-  return apiKey || baseUrl ? makeProvider(kind, { id: kind.id, apiKey, baseUrl }, env) : null;
+  const apiKey = (kind.variables && env[kind.variables.key]?.trim()) || null;
+  const baseUrl = (kind.variables && env[kind.variables.baseUrl]?.trim()) || null;
+  // Naming a model is all it takes when there is neither a key nor an address to give.
+  const isNamed = !kind.needsKey && kind.usualUrl && env.WHEELHOUSE_MODEL?.trim().startsWith(`${kind.id}:`);
+  return apiKey || baseUrl || isNamed ? makeProvider(kind, { id: kind.id, apiKey, baseUrl }, env) : null;
 }
 
 export function providerFromRequest({ format, ...connection }: ProviderAccess): Provider {

@@ -40,10 +40,10 @@ test("each failure names its cause and the next step, and the next message works
     "credit",
   );
 
-  const useModel = (id) => app.api.sessions.configure.mutate({ sessionId: chat.sessionId, config: { model: id } });
-  await useModel("nowhere:x");
+  const pickModel = (id) => app.api.sessions.configure.mutate({ sessionId: chat.sessionId, config: { model: id } });
+  await pickModel("nowhere:x");
   expect((await chat.say("no provider")).outcome.failure.kind).toBe("not_configured");
-  await useModel(null);
+  await pickModel(null);
 
   model.reply("fine", "Hello");
   expect(replyOf(await chat.say("fine"))).toBe("Hello");

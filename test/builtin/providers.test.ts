@@ -73,6 +73,11 @@ test("variables configure providers", async () => {
   }
 });
 
+test("naming an Ollama model is enough to configure it", async () => {
+  const app = await startApp({ env: { WHEELHOUSE_MODEL: "ollama:qwen3:8b" } });
+  expect(await builtin(app)).toMatchObject({ state: "ready", models: [{ id: "ollama:qwen3:8b" }] });
+});
+
 test("a custom OpenAI address speaks chat completions, and is asked for its model if none is named", async () => {
   const { url } = await listingServer();
   const app = await startApp({ env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: KEY } });

@@ -129,6 +129,8 @@ test("commands report output and exit code, keep long output, and inherit none o
   expect(long.length).toBeLessThan(31_000);
   expect(long).toMatch(/^1\n2\n[\s\S]*left out[\s\S]*\n100000$/);
 
+  expect(await run(bash("seq 1 3000000"))).toEqual([expect.stringMatching(/^1\n2\n[\s\S]*\n3000000$/)]);
+
   const [, id] = /id "(\w+)"/.exec(long);
   expect(await run(call("read_output", { id, contains: "54321" }))).toEqual(["54321\t54321"]);
 });

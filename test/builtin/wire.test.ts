@@ -1,3 +1,4 @@
+import { text as readText } from "node:stream/consumers";
 import sharp from "sharp";
 import { expect, test } from "vitest";
 import type { WireFormat } from "@/server/providers/types";
@@ -62,6 +63,8 @@ function plugIn(app, format: string, url: string, name: string): string {
   });
   return `my-${format}:${name}`;
 }
+
+const event = (type, data = {}) => `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`;
 
 /** A cache mark moves forward with each request, and is no part of what is cached. */
 const unmarked = (value) => JSON.stringify(value, (key, inner) => (key === "cache_control" ? undefined : inner));
@@ -129,7 +132,6 @@ test("a session changes provider between turns, without the other's reasoning or
 });
 
 test("a stream that ends quietly, or holds an error, is never taken for a finished reply", async () => {
-  const event = (type, data = {}) => `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`;
   const start = event("message_start", { message: { id: "m", model: "m", usage: { input_tokens: 1 } } });
   const text =
     event("content_block_start", { index: 0, content_block: { type: "text", text: "" } }) +
@@ -154,5 +156,45 @@ test("a stream that ends quietly, or holds an error, is never taken for a finish
       "Half",
       expect.stringContaining("broke off"),
     ]);
+  }
+});
+
+test("signed and encrypted reasoning goes back to the provider that made it, also after a restart", async () => {
+  const thought = { type: "reasoning", id: "rs_1", encrypted_content: "SEALED" };
+  const item = {
+    type: "function_call",
+    id: "fc_1",
+    call_id: "c1",
+    name: "list_files",
+    arguments: "{}",
+    status: "completed",
+  };
+  const completed = event("response.completed", { response: { usage: { input_tokens: 1, output_tokens: 1 } } });
+  const gemini = (parts) =>
+    `data: ${JSON.stringify({ candidates: [{ content: { parts }, finishReason: "STOP" }] })}\n\n`;
+  const items = [thought, item].flatMap((item, output_index) =>
+    ["added", "done"].map((stage) => event(`response.output_item.${stage}`, { output_index, item })),
+  );
+  const replies = {
+    openai: [items.join("") + completed, completed],
+    google: [gemini([{ functionCall: { name: "list_files", args: {} }, thoughtSignature: "SEALED" }]), gemini([])],
+  };
+  const bodies = [];
+  const url = await serve(async (request, response) => {
+    const body = await readText(request);
+    bodies.push(body);
+    response.end(replies[request.url === "/v1/responses" ? "openai" : "google"][body.includes("a.txt") ? 1 : 0]);
+  });
+  const { app } = await setUp({ files: { "a.txt": "" }, env: { WHEELHOUSE_SMALL_MODEL: "anthropic:small" } });
+  for (const [{ format, name }, field] of [
+    [FORMATS[1], "encrypted_content"],
+    [FORMATS[3], "thoughtSignature"],
+  ] as const) {
+    const chat = openChat(app, { model: plugIn(app, format, url, name) });
+    await chat.say("list");
+    await app.restart();
+    plugIn(app, format, url, name);
+    expect((await chat.say("again")).outcome).toEqual({ reason: "completed" });
+    expect(bodies.splice(0).map((body) => body.includes(`"${field}":"SEALED"`))).toEqual([false, true, true]);
   }
 });

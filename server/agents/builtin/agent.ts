@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { messageOf } from "@/lib/errors";
 import type { Mode } from "@/lib/session/inputs";
 import type { StopReason } from "@/lib/session/types";
@@ -84,6 +85,8 @@ class BuiltinAgent implements Agent {
 
   async #runTurn(prompt: PromptOptions): Promise<StopReason> {
     const signal = AbortSignal.any([prompt.signal, this.#closing.signal]);
+    // Parallel calls each listen for Stop.
+    setMaxListeners(0, signal);
     const inbox: UserEntry[] = [];
     const [first] = prompt.parts;
     const command = first?.type === "text" ? COMPACT.exec(first.text.trim()) : null;

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { AppError } from "@/lib/errors";
 import type { Exit, Process, Runner } from "@/server/runner/types";
@@ -9,9 +10,11 @@ const MAX_RUNNING_JOBS = 16;
 const MAX_UNREAD_CHARS = 8_000_000;
 /** What an older finished command left running is ended with the workspace, not with the agent. */
 const MAX_FINISHED_JOBS = 64;
+/** A job that floods its output is made to wait this long after each such overflow, or it would take a whole core. */
+const FLOOD_PAUSE_MS = 200;
 const TAIL_CHARS = 4_000;
 /** How long output may follow the exit. Something the command started can hold its pipes open for ever. */
-const TRAILING_OUTPUT_MS = 250;
+const TRAILING_OUTPUT_MS = 400;
 
 /** Nobody is there to press a key. */
 const UNATTENDED = { PAGER: "cat", GIT_PAGER: "cat", GIT_EDITOR: "true", GIT_TERMINAL_PROMPT: "0", TERM: "dumb" };
@@ -60,7 +63,9 @@ export class Job {
       this.#tail = sliceWhole(recent, recent.length - TAIL_CHARS);
       this.#unread += text;
       // Clipped at twice the limit, so that the copying stays linear in the output.
-      if (this.#unread.length > 2 * MAX_UNREAD_CHARS) this.#unread = clipMiddle(this.#unread, MAX_UNREAD_CHARS);
+      if (this.#unread.length <= 2 * MAX_UNREAD_CHARS) continue;
+      this.#unread = clipMiddle(this.#unread, MAX_UNREAD_CHARS);
+      await delay(FLOOD_PAUSE_MS);
     }
   }
 }
