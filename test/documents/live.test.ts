@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { chmodSync, lstatSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { MAX_TEXT_BYTES } from "@/lib/documents/protocol";
 import { startApp } from "@/test/support/app";
 import { agentEdit, openEditor } from "./editors";
@@ -192,6 +192,34 @@ describe("unsaved text", () => {
     app.write("f.txt", "shell\nbeta\nGAMMA\n");
     await editor.online();
     expect([editor.text, editor.status.conflicts[0].theirs]).toEqual(["alpha offline\nbeta\nGAMMA\n", ["shell"]]);
+  });
+
+  test("that two people typed offline on one line is kept twice, and they are told", async () => {
+    const { app, editor } = await start();
+    const other = await openEditor(app, "f.txt");
+    const keptBoth = vi.fn();
+    other.client.on({ keptBoth });
+    for (const each of [editor, other]) each.offline();
+    editor.type("beta", " first");
+    other.type("beta", " second");
+    await app.restart();
+    for (const each of [editor, other]) await each.online();
+    expect(other.text).toBe("alpha\nbeta second\nbeta first\ngamma\n");
+    expect(keptBoth).toHaveBeenCalledOnce();
+  });
+
+  test("gets through after a connection drops silently", async () => {
+    const app = await startApp({ files: { "f.txt": ABC } });
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    onTestFinished(() => vi.useRealTimers());
+    const sockets = vi.spyOn(app, "socket");
+    const editor = await openEditor(app, "f.txt");
+    sockets.mock.results[0].value.send = () => {};
+    editor.type("alpha", "!");
+    vi.advanceTimersByTime(20_000);
+    await editor.online();
+    await editor.save();
+    expect([sockets.mock.calls.length, app.read("f.txt")]).toEqual([2, "alpha!\nbeta\ngamma\n"]);
   });
 
   test("that was typed offline outlasts the file's deletion", async () => {

@@ -15,10 +15,6 @@ const rangeEdit = z.object({
 });
 
 export const documentsRouter = router({
-  read: workspaceProcedure("view")
-    .input(z.object({ path }))
-    .query(({ ctx, input }) => ctx.services.documents.readText(input.workspaceId, input.path)),
-
   edit: workspaceProcedure("edit")
     .input(z.object({ path, edits: z.array(rangeEdit) }))
     .mutation(({ ctx, input }) =>
