@@ -125,7 +125,8 @@ const methods = {
     protocolVersion: 1,
     agentCapabilities: { loadSession: true, sessionCapabilities: flags.includes("--resume") ? { resume: {} } : {} },
   }),
-  "session/new"() {
+  "session/new"({ _meta }) {
+    behaviours.meta = () => say(JSON.stringify(_meta));
     sessionId = `session-${process.pid}`;
     writeFileSync(inHome(`${sessionId}.json`), "[]");
     return { sessionId };

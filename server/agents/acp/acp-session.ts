@@ -17,6 +17,8 @@ const memorySchema = z.object({
   session: z.string(),
   /** Where the last turn ended, if the agent can go back there. A fork's source keeps the point. */
   point: z.object({ session: z.string(), id: z.string() }).nullable(),
+  /** The session's cost so far, which the agent goes on counting from when it is reopened. */
+  cost: z.number().default(0),
 });
 
 /** What a cursor holds. */

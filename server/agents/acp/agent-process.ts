@@ -78,8 +78,7 @@ export class AgentProcess {
     return new AgentError({
       kind: "crashed",
       message: [how, ...lastWords].join("\n"),
-      advice:
-        "Send the message again to restart it. If it keeps stopping, check its command in Settings, under Agents.",
+      advice: "Send the message again to restart it. If it keeps stopping, check its command in Settings → Agents.",
     });
   }
 }

@@ -42,7 +42,7 @@ const steeringMeta = z.object({ steering: z.object({ supported: z.literal(true) 
 export async function startAgent(conversation: Conversation, { resume, signal }: StartOptions): Promise<Agent> {
   const { name, runner, spawn } = conversation;
   const child = await runner.spawn(spawn).catch((error) => {
-    const advice = "Install it, or correct its command, in Settings, under Agents.";
+    const advice = "Install it, or correct its command, in Settings → Agents.";
     throw new AgentError({
       kind: "not_installed",
       message: `${name} could not be started. ${messageOf(error)}`,
@@ -101,7 +101,9 @@ class HostedAgent implements Agent {
   get cursor(): string | null {
     // A turn that ignores Stop is given up while it still runs, and has no end to return to.
     const unfinished = this.#running && (this.#memory || this.#running.turn.answered);
-    const memory = unfinished ? { session: this.#session?.id, point: null } : this.#memory;
+    const memory = unfinished
+      ? { session: this.#session?.id, point: null, cost: this.#facts.countedCost }
+      : this.#memory;
     return memory && JSON.stringify(memory);
   }
 
@@ -125,6 +127,7 @@ class HostedAgent implements Agent {
       await session.open(resume);
       this.#session = session;
       this.#memory = session.origin && { ...session.origin, session: session.id };
+      if (session.origin?.session === session.id) this.#facts.countedCost = session.origin.cost;
       this.restored = resume === null || session.origin !== null;
       if (!session.takesSystemPrompt && !session.origin) this.#preface = systemPrompt?.text ?? null;
       this.#facts.showModels(session.models);
@@ -208,7 +211,11 @@ class HostedAgent implements Agent {
       this.#facts.turnEnded(response?.usage);
       if (response || turn.answered || this.#memory) {
         const id = this.conversation.profile.branching?.pointIn(response?._meta ?? {}) ?? turn.point;
-        this.#memory = { session: sessionId, point: id ? { session: sessionId, id } : null };
+        this.#memory = {
+          session: sessionId,
+          point: id ? { session: sessionId, id } : null,
+          cost: this.#facts.countedCost,
+        };
         if (!isCommand) this.#preface = null;
       }
     }

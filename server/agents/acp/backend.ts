@@ -65,8 +65,8 @@ export function createBackend(deps: BackendDeps, profile: Profile): Backend {
       if (program.state !== "ready") {
         const advice =
           program.state === "unsupported"
-            ? "Name a newer Node in Settings, under Agents, or start Wheelhouse with one."
-            : `${profile.release ? "Install it" : "Correct the command"} in Settings, under Agents, then send the message again.`;
+            ? "Name a newer Node in Settings → Agents, or start Wheelhouse with one."
+            : `${profile.release ? "Install it" : "Correct the command"} in Settings → Agents, then send the message again.`;
         throw new AgentError({ kind: "not_installed", message: program.detail, advice });
       }
       const [{ prepare }, { startAgent }] = await Promise.all([import("./prepare"), import("./agent")]);

@@ -55,12 +55,12 @@ function describe(error: unknown, { name, profile, usesProviderKey }: Culprit): 
       ? {
           kind: "auth",
           message: `The provider refused the key that ${name} was given: ${reason}`,
-          advice: `Check the key in Settings, under Providers, or sign in to ${name} itself.`,
+          advice: `Check the key in Settings → Models, or sign in to ${name} itself.`,
         }
       : {
           kind: "auth",
           message: `${name} is not signed in: ${reason}`,
-          advice: `Sign in to ${name}${profile.providers.length ? ", or add a key in Settings, under Providers" : ""}. Then send the message again.`,
+          advice: `Sign in to ${name}${profile.providers.length ? ", or add a key in Settings → Models" : ""}. Then send the message again.`,
         };
   }
   if (!reason) {

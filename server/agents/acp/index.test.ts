@@ -99,6 +99,18 @@ test("a provider's key goes to its agent, but not when it is turned off or the s
   expect(await keysWith({})).toEqual([]);
 });
 
+test("a setup's metadata reaches the agent, but cannot replace the rules that make it ask", async () => {
+  const app = await startApp();
+  symlinkSync(MOCK_AGENT, join(app.base, "bin/claude-agent-acp"));
+  const { agent, updates, say } = await startAgent(app, "claude-code-acp", { metadata: { team: "a" } });
+  await say("meta");
+  await agent.close();
+  expect(Object.keys(JSON.parse(updates.find(({ type }) => type === "text").text))).toEqual(["claudeCode", "team"]);
+  await expect(startAgent(app, "claude-code-acp", { metadata: { claudeCode: {} } })).rejects.toThrow(
+    "cannot be replaced",
+  );
+});
+
 test("only our own copies of uploads are removed, however the turn ends, unless they are to be kept", async () => {
   const app = await startApp({ git: true });
   symlinkSync(MOCK_AGENT, join(app.base, "bin/gemini"));

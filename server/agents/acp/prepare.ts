@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import type { AgentSetup, StartOptions } from "@/server/agents/types";
+import { AgentError, type AgentSetup, type StartOptions } from "@/server/agents/types";
 import type { Runner } from "@/server/runner/types";
 import type { BackendDeps } from "./backend";
 import type { Conversation } from "./conversation";
@@ -68,7 +68,7 @@ export async function prepare(deps: BackendDeps, subject: Subject, options: Star
       args: [...program.args, ...args, ...(launch?.args ?? [])],
       env: { ...launch?.env, ...env },
     },
-    sessionMeta: launch?.sessionMeta,
+    sessionMeta: withMetadata(name, launch?.sessionMeta, setup.metadata),
     systemPrompt: systemPrompt && profile.launchesWithPrompt?.includes(systemPrompt.mode) ? undefined : systemPrompt,
     rememberModels(models) {
       if (setup.provider || setup.process) return;
@@ -97,10 +97,24 @@ function namesOwnProvider(env: Record<string, string>): boolean {
   );
 }
 
+/** The profile's own keys hold the rules that make the agent ask, and can name the address that gets our key. */
+function withMetadata(
+  name: string,
+  own: Conversation["sessionMeta"],
+  metadata: AgentSetup["metadata"],
+): Conversation["sessionMeta"] {
+  const taken = Object.keys(own ?? {}).find((key) => Object.hasOwn(metadata ?? {}, key));
+  if (taken) {
+    const message = `The metadata key "${taken}" is how Wheelhouse guards ${name}, and cannot be replaced.`;
+    throw new AgentError({ kind: "other", message, advice: "Send the request without that key." });
+  }
+  return metadata ? { ...own, ...metadata } : own;
+}
+
 function restrictedNotice(name: string, paths: string[], losesMcp: boolean): string {
   return (
     `${name} is not loading this folder's ${paths.join(" and ")}, which could make it run commands` +
-    `${losesMcp ? ". In this state it also uses no MCP servers" : ""}. To allow it, trust the folder in Settings, under Agents.`
+    `${losesMcp ? ". In this state it also uses no MCP servers" : ""}. To allow it, trust the folder in Settings → Agents.`
   );
 }
 

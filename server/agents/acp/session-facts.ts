@@ -13,7 +13,7 @@ function squeezed(text: string): string {
 export class SessionFacts {
   /** The session's cost as the agent last stated it, and how much of that was already passed on. */
   #cost: number | null = null;
-  #countedCost = 0;
+  countedCost = 0;
   #commands: string[] | null = null;
   #models = "";
   /** The start of the first message. */
@@ -60,8 +60,9 @@ export class SessionFacts {
   }
 
   turnEnded(usage: Usage | null | undefined): void {
-    const costUsd = this.#cost === null ? null : Math.max(this.#cost - this.#countedCost, 0);
-    this.#countedCost = this.#cost ?? this.#countedCost;
+    if (this.#cost !== null && this.#cost < this.countedCost) this.countedCost = 0;
+    const costUsd = this.#cost === null ? null : this.#cost - this.countedCost;
+    this.countedCost = this.#cost ?? this.countedCost;
     if (!usage && !costUsd) return;
     const inputTokens = (usage?.inputTokens ?? 0) + (usage?.cachedReadTokens ?? 0) + (usage?.cachedWriteTokens ?? 0);
     this.conversation.host.emit({

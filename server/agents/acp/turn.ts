@@ -75,7 +75,7 @@ export class Turn {
       }
       case "cursor_update":
         // A turn that was cut short may have only a point before its own message, which would forget it.
-        this.point = update.anchor?.position === "before" ? null : update.cursorId;
+        this.point = this.answered && update.anchor?.position !== "before" ? update.cursorId : null;
     }
   }
 
