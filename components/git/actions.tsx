@@ -69,9 +69,7 @@ export async function commit(amend = false): Promise<void> {
   if (!repository || useGitWork.getState().task === "commit") return;
   if (!message.trim() && !repository.operation && !amend) return focusCommitMessage();
   const work = async (): Promise<void> => {
-    if (repository.staged.length === 0 && !repository.operation && !amend)
-      await api.git.stage.mutate({ workspaceId, paths: null });
-    await api.git.commit.mutate({ workspaceId, message, amend });
+    await api.git.commit.mutate({ workspaceId, message, amend, orAll: repository.staged.length === 0 });
     useCommitMessage.setState(({ text }) => ({ text: text === message ? "" : text }));
   };
   await run("commit", work, t("Committed"));

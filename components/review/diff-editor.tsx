@@ -97,6 +97,7 @@ function DiffEditor({ monaco, path, original, modified, children }: DiffEditorPr
       renderSideBySideInlineBreakpoint: SIDE_BY_SIDE_PX,
       hideUnchangedRegions: { enabled: true, contextLineCount: 4, minimumLineCount: 10 },
       occurrencesHighlight: "off",
+      selectionHighlight: false,
       renderLineHighlight: "gutter",
       lineDecorationsWidth: 16,
     });
@@ -145,7 +146,7 @@ function DiffEditor({ monaco, path, original, modified, children }: DiffEditorPr
 
   return (
     <>
-      <div ref={host} className="absolute inset-0 overflow-hidden" />
+      <div ref={host} className="absolute inset-0 overflow-hidden [&_.wordHighlightText]:hidden" />
       {diff && shown?.original === original && shown.modified === modified && children?.(diff.getModifiedEditor())}
     </>
   );

@@ -16,8 +16,8 @@ test("a file that was not captured never reads as absent, and the turn says so",
 
   const turn = await rig.turn(
     () =>
-      rig.shell(`echo '.env\n!.wheelhouse-uploads' > .gitignore; echo B=2 >> .env; echo x > shrinks.bin; truncate -s 2M grows.txt
-        mkdir .wheelhouse-uploads node_modules; echo x > .wheelhouse-uploads/copy.png; echo x > node_modules/x`),
+      rig.shell(`echo '.env\n!.wheelhouse-uploads-1a2b' > .gitignore; echo B=2 >> .env; echo x > shrinks.bin; truncate -s 2M grows.txt
+        mkdir .wheelhouse-uploads-1a2b node_modules; echo x > .wheelhouse-uploads-1a2b/copy.png; echo x > node_modules/x`),
     [".gitignore", ".env"],
   );
   expect(turn.changes.gap).toBe(
@@ -25,9 +25,9 @@ test("a file that was not captured never reads as absent, and the turn says so",
   );
   expect(await rig.preview(turn)).toEqual({ ".gitignore": "restore clean" });
   await rig.checkpoints.undo([turn], ["build/out.js", "shrinks.bin", "grows.txt"]);
-  expect(["build/out.js", "shrinks.bin", "grows.txt", ".wheelhouse-uploads/copy.png"].filter(rig.exists)).toHaveLength(
-    4,
-  );
+  expect(
+    ["build/out.js", "shrinks.bin", "grows.txt", ".wheelhouse-uploads-1a2b/copy.png"].filter(rig.exists),
+  ).toHaveLength(4);
 });
 
 test("leaves out the folder that does not fit, and covers the rest", async () => {
@@ -38,6 +38,18 @@ test("leaves out the folder that does not fit, and covers the rest", async () =>
   );
   expect(turn.changes.gap).toBe("Undo does not cover src/generated/ (too much to capture).");
   expect(await rig.preview(turn)).toEqual({ "src/a.ts": "restore clean", "src/c.ts": "delete clean" });
+});
+
+test("skips its own data folder, and names a file whose name is not UTF-8", async () => {
+  const rig = await startRig();
+  const { id: workspaceId } = await rig.app.services.workspaces.add({ root: rig.app.base });
+  const turn = { workspaceId, sessionId: "session", turnId: "outer" };
+  await rig.checkpoints.begin(turn, new AbortController().signal);
+  rig.shell("echo a > a.txt; touch \"$(printf 'caf\\351')\"");
+  expect(await rig.end(turn)).toMatchObject({
+    files: [{ path: "project/a.txt" }],
+    gap: "Undo does not cover project/caf\uFFFD (unreadable).",
+  });
 });
 
 test("drops the smallest folder that is enough, else the heaviest ones", () => {

@@ -1,6 +1,6 @@
 import { covers, listPaths } from "@/lib/git/paths";
 import type { Limits } from "./limits";
-import { type Skipped, type Snapshot, UPLOADS_FOLDER } from "./snapshots";
+import { type Skipped, type Snapshot, UPLOADS_PREFIX } from "./snapshots";
 import type { Span } from "./versions";
 
 /** Tells a file that was absent from one that was not captured, at either end of a turn. */
@@ -35,7 +35,7 @@ export class Coverage {
     const listed = new Set(skipped.map(({ path }) => path));
     const unseen = new Set([...this.#unseenAtStart, ...this.end.ignored]);
     const ignored = unrecorded.filter(
-      (path) => covers(unseen, path) && !covers(listed, path) && !path.startsWith(UPLOADS_FOLDER),
+      (path) => covers(unseen, path) && !covers(listed, path) && !path.startsWith(UPLOADS_PREFIX),
     );
     if (ignored.length === 0 && skipped.every(untouched)) return null;
 

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { AppError } from "@/lib/errors";
 import { covers, joinFields, splitFields } from "@/lib/git/paths";
 import { attemptGit } from "@/server/git/run";
+import { STAGING_GLOB } from "@/server/runner/atomic-write";
 import type { Runner } from "@/server/runner/types";
 import { foldersToDrop } from "./budget";
 import type { Limits } from "./limits";
@@ -34,8 +35,9 @@ interface Scan {
   ignored: string[];
 }
 
-export const UPLOADS_FOLDER = ".wheelhouse-uploads/";
-const DEFAULT_EXCLUDES = [UPLOADS_FOLDER, "node_modules/", ".venv/", "__pycache__/", ".DS_Store"];
+/** Begins the name of each folder of uploads that were copied into the workspace for one turn. */
+export const UPLOADS_PREFIX = ".wheelhouse-uploads";
+const DEFAULT_EXCLUDES = [`${UPLOADS_PREFIX}*/`, STAGING_GLOB, "node_modules/", ".venv/", "__pycache__/", ".DS_Store"];
 
 const STAT_BATCH = 256;
 /** From this many files on, writing one pack is several times faster than a file for each. */
@@ -138,7 +140,7 @@ export class Snapshots {
 
   /** Applies the limits. Files that the index already has are followed even inside a crowded folder. */
   async #select(all: Candidate[]): Promise<{ kept: Candidate[]; skipped: (Skipped & { indexed?: boolean })[] }> {
-    const candidates = all.filter(({ path }) => !`/${path}`.includes(`/${UPLOADS_FOLDER}`));
+    const candidates = all.filter(({ path }) => !path.startsWith(UPLOADS_PREFIX));
     const fits = ({ path, isNew }: Candidate): boolean => !isNew || !covers(this.#crowded, path);
     const dropFolders = (files: (Candidate & { weight: number })[], room: number): void => {
       const fresh = files.filter((file) => file.isNew && fits(file));

@@ -68,8 +68,15 @@ export async function discard(runner: Runner, paths: string[]): Promise<void> {
   );
 }
 
+export interface CommitOptions {
+  message: string;
+  amend: boolean;
+  /** With nothing staged, commit every change. */
+  orAll: boolean;
+}
+
 /** During a rebase this goes on to its next step. */
-export async function commit(runner: Runner, message: string, amend: boolean): Promise<void> {
+export async function commit(runner: Runner, { message, amend, orAll }: CommitOptions): Promise<void> {
   const { operation, staged } = await readRepository(runner);
   if (operation === "rebase") {
     await runGit(runner, ["rebase", "--continue"]);
@@ -82,8 +89,10 @@ export async function commit(runner: Runner, message: string, amend: boolean): P
       throw new AppError("conflict", "Changes outside this folder are staged too. Commit from the repository's root.");
     }
   }
-  if (!operation && !amend && staged.length === 0)
-    throw new AppError("bad_request", "Stage the changes to commit first.");
+  if (!operation && !amend && staged.length === 0) {
+    if (!orAll) throw new AppError("bad_request", "Stage the changes to commit first.");
+    await stage(runner, null);
+  }
   const text = message.trim() ? ["--file=-"] : ["--no-edit", ...(operation ? ["--cleanup=strip"] : [])];
   await runGit(runner, ["commit", "--quiet", ...text, ...(amend ? ["--amend"] : [])], { stdin: message });
 }

@@ -71,6 +71,13 @@ test("stages, diffs, discards and commits files with any name, from the first co
   expect(await ask("diff", { path: "moved", from: "--force", area: "staged" })).toMatchObject({ original: "one\n" });
   await act("unstage", { paths: ["moved"] });
   await shows({ staged: [], unstaged: ["deleted --force", "modified plain.txt", "untracked moved"] });
+  await act("stage", { paths: ["plain.txt"] });
+  await act("commit", { message: "Only what is staged", orAll: true });
+  await shows({ unstaged: ["deleted --force", "untracked moved"] });
+  await act("commit", { message: "Everything", orAll: true });
+  await act("commit", { message: "Reworded", amend: true });
+  await shows({ staged: [], unstaged: [] });
+  expect(app.git("log", "-2", "--format=%s")).toBe("Reworded\nOnly what is staged\n");
 });
 
 test("a folder inside a repository sees and commits only its own files", async () => {
@@ -131,6 +138,23 @@ test("publishes, pulls, resolves a conflict and switches branches", async () => 
   expect(app.git("branch", "--format=%(refname:short)")).toBe("main\ntopic\n");
 });
 
+test("a pull that rebases can be finished, and switching never replaces an ignored file", async () => {
+  const { app, act, shows, shell } = await start({ files: { "a.txt": "base\n", ".gitignore": ".env\n" } });
+  shell(`git init -q --bare ../remote.git; git remote add origin ../remote.git; git config pull.rebase true
+    echo theirs > a.txt; git commit -qam Theirs; git push -qu origin main; git reset -q --hard HEAD~
+    git switch -qc other; echo committed > .env; git add -f .env; git commit -qm Env; git switch -q main
+    echo ours > a.txt; git commit -qam Ours; echo mine > .env`);
+  await expect(act("pull")).rejects.toThrow("The changes conflict");
+  await shows({ operation: "rebase", branch: null, conflicts: ["conflict a.txt"] });
+  app.write("a.txt", "both\n");
+  await act("stage", { paths: ["a.txt"] });
+  await act("commit", { message: "" });
+  await shows({ operation: null, branch: "main", ahead: 1, behind: 0 });
+
+  await expect(act("switchBranch", { name: "other" })).rejects.toThrow("overwrite your changes to .env");
+  expect(app.read(".env")).toBe("mine\n");
+});
+
 test("says what is missing or refusing, and stops a git that hangs", async () => {
   const { app, act, shell } = await start();
   shell("echo x > x; git add x; printf '[user]\\nuseConfigOnly = true\\n' > ~/.gitconfig");
@@ -169,6 +193,11 @@ test("clones with progress, leaves nothing after a failure, and keeps several wo
 
   await expect(clone(join(app.base, "missing.git"))).rejects.toThrow("no git repository");
   await expect(clone("--version")).rejects.toThrow("no git repository");
+  const cancel = new AbortController();
+  const cancelled = async () => {
+    for await (const _ of app.services.git.clone(`file://${app.base}/my 仓库.git`, cancel.signal)) cancel.abort();
+  };
+  await expect(cancelled()).rejects.toThrow("aborted");
   expect(["projects", "cloning"].flatMap((folder) => readdirSync(join(app.dataDir, folder)))).toEqual([]);
   const updates = await clone(` file://${app.base}/my 仓库.git `);
   expect(updates).toContainEqual({ type: "progress", step: expect.any(String), percent: expect.any(Number) });

@@ -63,8 +63,8 @@ export const gitRouter = router({
       ctx.git.change(ctx.id, (runner) => discard(runner, paths), { writes: paths }),
     ),
   commit: acting
-    .input(z.object({ message: commitMessage, amend: z.boolean().default(false) }))
-    .mutation(({ ctx, input }) => ctx.git.change(ctx.id, (runner) => commit(runner, input.message, input.amend), ANY)),
+    .input(z.object({ message: commitMessage, amend: z.boolean().default(false), orAll: z.boolean().default(false) }))
+    .mutation(({ ctx, input }) => ctx.git.change(ctx.id, (runner) => commit(runner, input), ANY)),
   abort: acting.mutation(({ ctx }) => ctx.git.change(ctx.id, abortOperation, ANY)),
 
   createBranch: acting
