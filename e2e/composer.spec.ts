@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { MAX_QUEUED_MESSAGES } from "@/lib/session/limits";
@@ -84,6 +84,10 @@ test("typing: input methods, history, drafts, commands and retry", async ({ page
     await box.fill(wrapped);
     await box.press("ArrowUp");
     await expect(box).toHaveValue(wrapped);
+    await box.press("ControlOrMeta+Home");
+    await box.press("ArrowUp");
+    await expect(box).toHaveValue("second\nline");
+    await box.press("ArrowDown");
   });
 
   await test.step("the slash menu completes", async () => {
@@ -121,11 +125,28 @@ test("typing: input methods, history, drafts, commands and retry", async ({ page
     expect(messages.map(({ text }) => text)).toEqual(["你好", "Reply one", "instead"]);
   });
 
-  await test.step("the pickers change the model and the mode, and the meter shows usage", async () => {
+  await test.step("in a mode that allows edits, a retry asks before it takes a file back", async () => {
     await button(page, /^Mode: /).click();
-    await page.getByRole("menuitemradio", { name: /^Plan only/ }).click();
-    await expect(button(page, "Mode: Plan only")).toBeVisible();
+    await page.getByRole("menuitemradio", { name: /^Accept edits/ }).click();
+    await expect(button(page, "Mode: Accept edits")).toBeVisible();
     await expect(box).toBeFocused();
+    model.reply("a file", { tools: [{ name: "write_file", input: { path: "made.txt", content: "x" } }] }, "Made it");
+    model.reply("no file", "Made none");
+    await sendMessage(page, "a file");
+    await replied(page, "Made it");
+    await button(conversation(page), "Retry").click();
+    await sendMessage(page, "no file");
+    const dialog = page.getByRole("dialog").filter({ hasText: "made.txt" });
+    await button(dialog, "Cancel").click();
+    await expect(box).toHaveValue("no file");
+    expect(server.read("made.txt")).toBe("x");
+    await button(page, "Send").click();
+    await button(dialog, /^Undo/).click();
+    await replied(page, "Made none");
+    expect(existsSync(join(server.folder, "made.txt"))).toBe(false);
+  });
+
+  await test.step("the picker changes the model, and the meter shows usage", async () => {
     await button(page, /^Model: /).click();
     await page.getByRole("menuitemradio", { name: /haiku/i }).first().click();
     await expect(button(page, /^Model: .*haiku/i)).toBeVisible();
@@ -199,12 +220,17 @@ test("references and uploads reach the agent once, on plain HTTP", async ({ page
     }
     await transfer(conversation(page), "drop", "my notes.txt", Buffer.from("NOTES-BODY"));
     await expect(chips(page)).toHaveText(["docs/my notes.txt", "src/", "a.bin", "my notes.txt"].join(""));
+    await box.pressSequentially("not @node.ts");
+    await expect(page.getByRole("option")).toHaveText(["node.ts src/types"]);
+    await box.press("Tab");
+    await button(page, "Remove src/types/node.ts").click();
+    await expect(box).toHaveValue(/ not src\/types\/node.ts $/);
     model.reply("Read", "Have read");
     await box.press("Enter");
     await replied(page, "Have read");
     const { prompt } = await model.waitForRequest("Read");
     expect(occurrences(prompt, "NOTES-BODY")).toBe(1);
-    for (const part of ["Read docs/my notes.txt", "types/", "a.bin"]) expect(prompt).toContain(part);
+    for (const part of ["Read docs/my notes.txt", "\ntypes/", "a.bin"]) expect(prompt).toContain(part);
     expect(prompt).not.toMatch(/@|TYPES-BODY/);
   });
 
@@ -289,6 +315,17 @@ test("the queue lives on the server, and pauses on Stop or an error", async ({ p
     expect(model.requests("gamma").map(({ prompt }) => prompt)).toEqual([
       expect.stringContaining("alpha edited!\n\ngamma"),
     ]);
+  });
+
+  await test.step("an edit is kept when its message goes out meanwhile", async () => {
+    const hold = await startHeldTurn(page, "short turn");
+    model.reply("as queued", "Went out");
+    await sendMessage(page, "as queued");
+    await button(rows, "Edit").click();
+    await page.keyboard.type(" and more");
+    hold.release();
+    await replied(page, "Went out");
+    await expect(messageBox(page)).toHaveValue("as queued and more");
   });
 
   await test.step("one message can go ahead, and an error pauses the rest", async () => {

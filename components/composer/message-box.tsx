@@ -22,14 +22,16 @@ import { sendDraft } from "./send";
 import { type Trigger, triggerAt, useSuggestions } from "./suggestions";
 import { uploadFiles } from "./uploads";
 
-/** Shared by the box and its mirror, so that both wrap alike. iOS zooms in on text under 16 px. */
+/** Shared by the box and its sizer, so that both wrap alike. iOS zooms in on text under 16 px. */
 const TEXT =
-  "wrap-anywhere col-start-1 row-start-1 whitespace-pre-wrap px-3 pt-2.5 pb-1 pointer-coarse:text-[16px] text-base leading-normal";
+  "wrap-anywhere col-start-1 row-start-1 whitespace-pre-wrap px-3 pt-2.5 pb-1 pointer-coarse:text-[16px] text-base leading-normal [scrollbar-gutter:stable]";
+/** Enough to fill the box at its tallest. */
+const SIZER_CHARS = 2500;
 
 export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeholder: string }): ReactNode {
   const text = useDraft(draftKey, (draft) => draft.text);
   const box = useRef<HTMLTextAreaElement>(null);
-  const mirror = useRef<HTMLDivElement>(null);
+  const sizer = useRef<HTMLDivElement>(null);
   const listId = useId();
   // It holds only while the text is what it was found in. A send, a recall or another session ends it.
   const [typed, setTyped] = useState<{ trigger: Trigger; text: string } | null>(null);
@@ -82,7 +84,7 @@ export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeh
       setTyped(null);
     } else if ((event.key === "ArrowUp" || event.key === "ArrowDown") && !event.ctrlKey && !event.metaKey) {
       const up = event.key === "ArrowUp";
-      if (!isOnEdgeLine(event.currentTarget, mirror.current, up)) return;
+      if (!isOnEdgeLine(event.currentTarget, sizer.current, up)) return;
       if (!flushSync(() => recallInput(draftKey, up ? 1 : -1))) return;
       event.preventDefault();
       moveCaret(box.current);
@@ -108,9 +110,13 @@ export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeh
           className={clsx(POPUP, "absolute inset-x-0 bottom-full mb-1.5 max-h-[min(16rem,35dvh)]")}
         />
       )}
-      <div className="grid max-h-[min(20rem,35dvh)] min-h-14 grid-cols-1 overflow-y-auto">
-        {/* Gives the box its height, and tells which wrapped line the caret is on. */}
-        <div ref={mirror} aria-hidden className={clsx(TEXT, "invisible")}>{`${text} `}</div>
+      <div className="grid min-h-14 grid-cols-1">
+        {/* Gives the box its height. */}
+        <div
+          ref={sizer}
+          aria-hidden
+          className={clsx(TEXT, "invisible max-h-[min(20rem,35dvh)] overflow-hidden")}
+        >{`${text.slice(0, SIZER_CHARS)} `}</div>
         <textarea
           ref={box}
           rows={1}
@@ -128,7 +134,7 @@ export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeh
             setTyped((was) => (was?.text === value && was.trigger.end !== selectionEnd ? null : was))
           }
           onBlur={() => setTyped(null)}
-          className={clsx(TEXT, "resize-none overflow-hidden bg-transparent outline-none")}
+          className={clsx(TEXT, "resize-none bg-transparent outline-none")}
         />
       </div>
     </>
@@ -157,17 +163,25 @@ function isTextWithPicture(clipboard: DataTransfer): boolean {
 }
 
 /** Whether the caret is on the first or last line as the person sees them, wrapped. */
-function isOnEdgeLine(box: HTMLTextAreaElement, mirror: HTMLElement | null, first: boolean): boolean {
-  const { selectionStart, selectionEnd, value } = box;
-  const node = mirror?.firstChild;
-  if (!node || selectionStart !== selectionEnd) return false;
-  const range = document.createRange();
+function isOnEdgeLine(box: HTMLTextAreaElement, sizer: HTMLElement | null, first: boolean): boolean {
+  const { selectionStart: caret, selectionEnd, value } = box;
+  const [before, after] = [value.slice(0, caret), value.slice(caret)];
+  if (!sizer || caret !== selectionEnd || (first ? before : after).includes("\n")) return false;
+
+  // A textarea does not say where it wraps, so the caret's paragraph is laid out again beside it.
+  const lead = before.slice(before.lastIndexOf("\n") + 1);
+  const paragraph = new Text(`${lead}${after.split("\n", 1)[0]} `);
+  const copy = sizer.cloneNode() as HTMLElement;
+  copy.append(paragraph);
+  sizer.after(copy);
   const topOf = (offset: number): number => {
-    range.setStart(node, offset);
-    range.setEnd(node, offset + 1);
+    const range = new Range();
+    range.setStart(paragraph, offset);
+    range.setEnd(paragraph, offset + 1);
     return range.getBoundingClientRect().top;
   };
-  const passed = first ? value.slice(0, selectionStart) : value.slice(selectionStart);
+  const distance = Math.abs(topOf(lead.length) - topOf(first ? 0 : paragraph.length - 1));
+  copy.remove();
   // Characters from another font sit a few pixels higher or lower on the same line.
-  return !passed.includes("\n") && Math.abs(topOf(selectionStart) - topOf(first ? 0 : value.length)) < 8;
+  return distance < 8;
 }

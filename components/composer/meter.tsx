@@ -1,7 +1,8 @@
 import clsx from "clsx";
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
-import { language, t } from "@/components/i18n";
+import { formatCost, formatCount } from "@/components/chat/format";
+import { t } from "@/components/i18n";
 import { useSession } from "@/components/session/store";
 import { POPUP } from "@/components/ui/menu";
 import { ProgressBar } from "@/components/ui/states";
@@ -55,8 +56,8 @@ export function Meter(): ReactNode {
               <Row
                 name={t("Context")}
                 value={t("{used} of {size} tokens", {
-                  used: formatTokens(context.used),
-                  size: formatTokens(context.size),
+                  used: formatCount(context.used),
+                  size: formatCount(context.size),
                 })}
               />
               <ProgressBar value={share} label={percent} />
@@ -76,12 +77,4 @@ function Row({ name, value }: { name: string; value: string }): ReactNode {
       <span className="font-medium tabular-nums">{value}</span>
     </p>
   );
-}
-
-function formatCost(usd: number): string {
-  return usd > 0 && usd < 0.01 ? "<$0.01" : `$${usd.toFixed(2)}`;
-}
-
-function formatTokens(count: number): string {
-  return count.toLocaleString(language(), { notation: "compact" });
 }
