@@ -12,7 +12,7 @@ import { addProblemsToChat } from "./to-chat";
 const hasEditor = (): boolean => activeEditor() !== null && !document.activeElement?.closest(".xterm");
 
 /** An action of Monaco's that needs a language server, and says so when there is none. */
-function serverAction(id: string, title: string, keys: string | string[]): Command {
+function serverAction(id: string, title: string, keys: string): Command {
   return {
     id,
     title,
@@ -43,7 +43,7 @@ export const languagesCommands: Command[] = [
     // In a list, the same key renames what is selected there.
     when: () => hasEditor() && Boolean(document.activeElement?.closest(".monaco-editor, [cmdk-root]")),
   },
-  serverAction("editor.action.formatDocument", t("Format Document"), ["Shift+Alt+KeyF", "Control+Shift+KeyI"]),
+  serverAction("editor.action.formatDocument", t("Format Document"), "Shift+Alt+KeyF"),
   {
     id: "problems.next",
     title: t("Go to Next Problem"),

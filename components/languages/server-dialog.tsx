@@ -79,7 +79,14 @@ export function ServerDialog({ server, onClose }: { server?: ServerStatus; onClo
         label={t("File endings")}
         hint={t("Such as .lua, or .rb=ruby where the language's id differs from the ending.")}
       >
-        <Input name="languages" required className="font-mono" defaultValue={languages.join(" ")} />
+        <Textarea
+          name="languages"
+          rows={1}
+          required
+          spellCheck={false}
+          className="field-sizing-content font-mono"
+          defaultValue={languages.join(" ")}
+        />
       </Field>
       <Field label={t("Minutes without use before it stops")}>
         <Input name="idle" type="number" required min={0} step="any" defaultValue={(server?.idleSeconds ?? 600) / 60} />

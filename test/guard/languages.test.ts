@@ -53,7 +53,14 @@ test("TypeScript reports problems, follows the disk and answers an editor's ques
     "src/main.ts 2",
     "src/数学 util.ts 1",
   ]);
-  await expect(app.api.languages.hover.query({ ...at, path: "../x.ts" })).rejects.toThrow();
+  await expect(app.api.languages.hover.query({ ...at, path: "../x.ts" })).rejects.toThrow("outside");
+
+  app.write("src/fresh.ts", "export const three = ad");
+  const fresh = { workspaceId, path: "src/fresh.ts", line: 1, column: 24 };
+  const item = (await app.api.languages.complete.query(fresh)).items.find(({ label }) => label === "add");
+  const { additionalTextEdits } = await app.api.languages.resolveCompletion.query({ ...fresh, item });
+  expect(additionalTextEdits[0].newText).toContain('import { add } from "./数学 util"');
+  rmSync(join(app.folder, "src/fresh.ts"));
 
   app.write("src/数学 util.ts", 'export { add } from "./new/deep";\n');
   app.write("src/new/deep.ts", "export const add = (a: number, b: number) => String(a + b);\n");
