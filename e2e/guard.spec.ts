@@ -48,5 +48,5 @@ test("the guard and MCP servers are set up in the settings", async ({ page, ide 
   await expect(page.getByText("Security profile saved")).toBeHidden();
   await expectAccessible(page);
   server.write(".mcp.json", offer("other.js"));
-  await expect(item("env")).toContainText(/Off.*other\.js/);
+  await expect(item("env")).toContainText(/Off.*other\.js/s);
 });
