@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { MOCK_AGENT } from "@/test/agents/mock";
 import { openChat } from "@/test/support/chat";
 import { conversation, expect, expectAccessible, sendMessage, test } from "./fixtures";
 
@@ -262,6 +263,23 @@ test("failures, asides, hidden messages, retry, undo, redo and fork", async ({ p
     await button(page, "Session actions").click();
     await menuItem(page, "Export as Markdown").click();
     expect(readFileSync(await (await download).path(), "utf8")).toContain("Reply one.");
+  });
+
+  await test.step("a fork onto another agent carries the history, and undo says how that agent forgets", async () => {
+    await server.api.hostedAgents.save.mutate({
+      id: "mock",
+      create: true,
+      options: { name: "Mock", command: MOCK_AGENT },
+    });
+    await page.reload();
+    await button(log, "Fork").first().click();
+    await menuItem(page, "Mock").click();
+    await expect(log.locator(".markdown")).toHaveText(["Reply one."]);
+    await sendMessage(page, "recall");
+    await expect(log).toContainText("Continued with Mock");
+    await expect(log.locator(".markdown").nth(1)).toContainText("Reply one.");
+    await button(log, "Undo").click();
+    await expect(page.getByText("Mock cannot forget a turn")).toBeVisible();
   });
 });
 

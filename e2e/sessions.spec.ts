@@ -44,6 +44,17 @@ test("sessions are listed live, renamed, searched, archived and deleted", async 
       { text: "On it.", hold, tools: [{ name: "write_file", input: { path: "a.txt", content: "x" } }] },
       "Done.",
     );
+    // A headless browser always has the focus, and has no system to notify.
+    await page.evaluate(() => {
+      window.notified = [];
+      document.hasFocus = () => false;
+      window.Notification = class {
+        static permission = "granted";
+        constructor(title, { body }) {
+          window.notified.push(`${title}: ${body}`);
+        }
+      };
+    });
     await background.send("write");
     await expect(rows.first()).toContainText(/Background.*Working/);
     hold.release();
@@ -55,6 +66,10 @@ test("sessions are listed live, renamed, searched, archived and deleted", async 
     await button(toast.filter({ hasText: "Finished" }), "Open").click();
     await expect(conversation(page)).toContainText("Done.");
     await expect(page).not.toHaveTitle(/^\(/);
+    expect(await page.evaluate(() => window.notified)).toEqual([
+      "Background: Needs your answer",
+      "Background: Finished",
+    ]);
     await page.goBack();
     await expect(conversation(page)).toContainText("about puffins");
     await expect(toast).toHaveCount(0);

@@ -2,7 +2,13 @@ import { CircleAlert, MessageSquareOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Composer } from "@/components/composer/composer";
 import { t } from "@/components/i18n";
-import { reloadSession, useOpenSession, usePendingMessages, useSession } from "@/components/session/store";
+import {
+  openSessionId,
+  reloadSession,
+  useOpenSession,
+  usePendingMessages,
+  useSession,
+} from "@/components/session/store";
 import { newSession } from "@/components/sessions/actions";
 import { watchForAttention } from "@/components/sessions/attention";
 import { Button } from "@/components/ui/button";
@@ -14,17 +20,18 @@ import { RedoBar } from "./redo-bar";
 import { Welcome } from "./welcome";
 
 const Conversation = lazyComponent(async () => (await import("./log/conversation")).Conversation, null);
+// A link to a session fetches the code while the session is on its way. Rendering tries again if this fails.
+if (openSessionId() !== null) Conversation.preload().catch(() => {});
 
 watchForAttention();
 
 export function ChatPane(): ReactNode {
-  const id = useOpenSession((state) => state.id);
   const gone = useOpenSession(({ status }) => status === "missing" || status === "deleted" || status === "failed");
   return (
     <section aria-label={t("Chat")} className="flex h-full min-h-0 flex-col bg-canvas">
       <ChatHeader />
       <div className="relative flex min-h-0 flex-1 flex-col">
-        <Conversation key={id} />
+        <Conversation />
         {gone ? <Unavailable /> : <Placeholder />}
       </div>
       {!gone && (

@@ -3,7 +3,7 @@ import { ArrowDown, Hand } from "lucide-react";
 import { type ReactNode, type RefObject, useEffect, useLayoutEffect, useMemo, useRef } from "react";
 import { Virtualizer } from "virtua";
 import { t } from "@/components/i18n";
-import { firstLoadedIndex, useBusy, usePendingMessages, useSession } from "@/components/session/store";
+import { firstLoadedIndex, useBusy, useOpenSession, usePendingMessages, useSession } from "@/components/session/store";
 import { firstOpenRequest } from "../turn-actions";
 import { EARLIER_TURNS_HEIGHT, EarlierTurns } from "./earlier-turns";
 import { RowView } from "./row-view";
@@ -17,11 +17,15 @@ export function Conversation(): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const { stuck, stick } = useStickToBottom(scroller, content);
+  const sessionId = useOpenSession((state) => state.id);
   const busy = useBusy();
   const lastSent = usePendingMessages().at(-1)?.id;
   useEffect(() => {
     if (lastSent) stick();
   }, [lastSent, stick]);
+  useEffect(() => {
+    if (sessionId) stick();
+  }, [sessionId, stick]);
 
   return (
     <div className="relative min-h-0 flex-1">
@@ -35,7 +39,7 @@ export function Conversation(): ReactNode {
         className="h-full overflow-y-auto overflow-x-hidden overscroll-contain [overflow-anchor:none]"
       >
         <div ref={content} className="mx-auto max-w-3xl">
-          <Rows scroller={scroller} />
+          <Rows key={sessionId} scroller={scroller} />
           <Tail />
         </div>
       </div>

@@ -1,5 +1,5 @@
 import { Ban, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, useState } from "react";
 import { t } from "@/components/i18n";
 import { useSession } from "@/components/session/store";
 import { Button } from "@/components/ui/button";
@@ -27,7 +27,9 @@ export function PermissionCard({ rowKey, request }: PermissionCardProps): ReactN
 function Open({ rowKey, request }: PermissionCardProps): ReactNode {
   const [sending, setSending] = useState(false);
   const hasKeys = useSession((session) => firstOpenRequest(session)?.id === request.id);
-  const answer = (kind: "allow" | "allow_always" | "reject") => async () => {
+  const answer = (kind: "allow" | "allow_always" | "reject") => async (event: MouseEvent) => {
+    // The second half of a double click would answer the request that has just taken this one's place.
+    if (event.detail > 1) return;
     setSending(true);
     await answerRequest(request.id, { kind });
     setSending(false);

@@ -54,6 +54,7 @@ export function useStickToBottom(
       gestureAt = performance.now();
     };
     stickNow.current = () => {
+      if (following) return;
       scroller.scrollTop = scroller.scrollHeight;
       seen = measure();
       follow(true);
