@@ -77,7 +77,7 @@ test("two flooding terminals leave the page, Ctrl+C and other people working", a
   for (const [index, keys] of ["Control+Backquote", "Control+Shift+Backquote"].entries()) {
     await page.keyboard.press(keys);
     await expect(tabs.nth(index)).toHaveAttribute("aria-selected", "true");
-    await run(page, "while seq 1 2000000; do :; done");
+    await run(page, "PS1='ready> '; while seq 1 2000000; do :; done");
     await expect(screenOf(page)).toContainText(/\d{40}/);
   }
   server.write("meanwhile.txt", "");
@@ -87,7 +87,7 @@ test("two flooding terminals leave the page, Ctrl+C and other people working", a
     await tabs.nth(index).click();
     await expect(page.getByRole("textbox", { name: "Terminal input" })).toBeFocused();
     await page.keyboard.press("Control+C");
-    await expect(screenOf(page)).toContainText("project");
+    await expect(screenOf(page)).toContainText("ready>");
     await run(page, `echo stopped$((${index} + 10))`);
     await expect(screenOf(page)).toContainText(`stopped1${index}`);
   }
