@@ -7,6 +7,7 @@ import { createBuiltinAgents } from "./agents/builtin";
 import { createBackends } from "./agents/registry";
 import { type Listening, listen } from "./api/server";
 import { createSecrets } from "./auth/secrets";
+import { createChatApi } from "./chat-api";
 import { createCheckpoints } from "./checkpoints";
 import type { Config } from "./config";
 import { createDocuments } from "./documents";
@@ -18,6 +19,7 @@ import { createPolicy } from "./policy";
 import { createPreviews } from "./previews";
 import { createPrompts } from "./prompts";
 import { createProviders } from "./providers";
+import { writeServerFile } from "./server-file";
 import type { Deps, Services } from "./services";
 import { createSessionTools } from "./session-tools";
 import { createSessions } from "./sessions";
@@ -48,7 +50,9 @@ export async function startApp(config: Config): Promise<App> {
     await services.agentTypes
       .reload()
       .catch((error: unknown) => log.warn(`Keeping the last good agent types. ${messageOf(error)}`));
-    return { ...(await listen(services)), services, close: () => lifetime.close() };
+    const listening = await listen(services);
+    await writeServerFile(services, listening);
+    return { ...listening, services, close: () => lifetime.close() };
   } catch (error) {
     await lifetime.close();
     throw error;
@@ -77,7 +81,8 @@ function buildServices(core: Deps<"config" | "log" | "lifetime">): Promise<Servi
     .then(provide("backends", createBackends))
     .then(provide("sessionTools", createSessionTools))
     .then(provide("agentTypes", createAgentTypes))
-    .then(provide("sessions", createSessions));
+    .then(provide("sessions", createSessions))
+    .then(provide("chatApi", createChatApi));
 }
 
 /** Adds one service. The types refuse a service that needs one not yet built. */

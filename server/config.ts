@@ -7,6 +7,8 @@ export interface Config {
   packageRoot: string;
   host: string;
   port: number;
+  /** Absent unless gRPC is wanted. */
+  grpcPort?: number;
   /** The public address, when a proxy stands in front. */
   baseUrl: URL | null;
   /** The variables the server was started with. Read these, never `process.env`. */

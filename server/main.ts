@@ -7,7 +7,9 @@ const SHUTDOWN_MS = 8000;
 
 export async function main(args: string[], where: { packageRoot: string; dev: boolean }): Promise<void> {
   try {
-    await serve(args, where);
+    if (args[0] !== "run") return await serve(args, where);
+    const { runCommand } = await import("./run-command");
+    process.exitCode = await runCommand(args.slice(1), { ...where, version, env: { ...process.env } });
   } catch (error) {
     console.error(error instanceof AppError ? `wheelhouse: ${error.message}` : error);
     process.exit(1);
@@ -34,6 +36,8 @@ async function serve(args: string[], where: { packageRoot: string; dev: boolean 
 
   const link = `${options.baseUrl?.href ?? app.url}?token=${encodeURIComponent(app.token)}`;
   console.log(`Wheelhouse ${version} is serving ${options.folder}\n\n  ${link}\n`);
+  const { grpcPort } = app.services.config;
+  if (grpcPort) console.log(`gRPC is on port ${grpcPort}.`);
   if (open && process.stdout.isTTY) {
     const { default: openBrowser } = await import("open");
     await openBrowser(link).catch(() => console.log("Open the link in your browser."));

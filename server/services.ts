@@ -4,6 +4,7 @@ import type { HostedAgents } from "./agents/acp";
 import type { BuiltinAgents } from "./agents/builtin";
 import type { Backends } from "./agents/registry";
 import type { Secrets } from "./auth/secrets";
+import type { ChatApi } from "./chat-api";
 import type { Checkpoints } from "./checkpoints/types";
 import type { Config } from "./config";
 import type { Documents } from "./documents/types";
@@ -49,6 +50,7 @@ export interface Services {
   sessionTools: SessionTools;
   agentTypes: AgentTypes;
   sessions: Sessions;
+  chatApi: ChatApi;
 }
 
 export type Deps<Name extends keyof Services> = Pick<Services, Name>;

@@ -10,6 +10,8 @@ export interface UserMessage extends MessageInput {
   at: number;
   /** A script's request brings its own. It becomes the session's when the message's turn starts. */
   config?: SessionConfig;
+  /** The script's own name for its request. */
+  requestId?: string;
 }
 
 /** Text that may be too large for the log. The whole of it is then at `/api/sessions/{id}/blobs/{blob}`. */

@@ -15,6 +15,8 @@ export interface Backends {
   /** An unknown id is refused. */
   get(id: string): Backend;
   list(): Promise<BackendList>;
+  /** The first one that is ready. */
+  defaultId(): Promise<string>;
   /** Call after anything that may change a backend's status, such as a saved key or an install. */
   changed(): void;
   onChange(listener: () => void): () => void;
@@ -25,6 +27,10 @@ export function createBackends({ builtinAgents, hostedAgents }: Deps<"builtinAge
   const all = (): Backend[] => sources.flatMap((source) => source.backends());
   const changes = createEmitter();
   hostedAgents.onChange((backendsChanged) => backendsChanged && changes.emit());
+  async function defaultId(): Promise<string> {
+    for (const backend of all()) if ((await backend.status()).state === "ready") return backend.id;
+    return "builtin";
+  }
   return {
     get(id) {
       const backend = all().find((candidate) => candidate.id === id);
@@ -45,8 +51,9 @@ export function createBackends({ builtinAgents, hostedAgents }: Deps<"builtinAge
           ...(await backend.status()),
         })),
       );
-      return { backends, defaultBackend: backends.find(({ state }) => state === "ready")?.id ?? "builtin" };
+      return { backends, defaultBackend: await defaultId() };
     },
+    defaultId,
     changed: () => changes.emit(),
     onChange: changes.on,
   };

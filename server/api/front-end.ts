@@ -60,7 +60,7 @@ export async function devFrontEnd(config: Config, httpServer: Server, token: str
       return { html: await response.text(), scriptPolicy: "'self' 'unsafe-inline' 'unsafe-eval'" };
     },
     async serve(request, response) {
-      if (request.url?.startsWith("/monaco/")) return serveBuilt(request, response);
+      if (/^\/(monaco|reference)\//.test(request.url ?? "")) return serveBuilt(request, response);
       if (request.url === "/next-page") request.url = "/";
       await handle(request, response);
       return true;

@@ -20,6 +20,18 @@ export interface HttpFailure {
   message: string;
 }
 
+/** The `code` of an error's envelope. */
+export const WIRE_CODES: Record<HttpFailure["code"], string> = {
+  bad_request: "VALIDATION_ERROR",
+  unauthorized: "4010",
+  forbidden: "FORBIDDEN",
+  not_found: "NOT_FOUND",
+  conflict: "CONFLICT",
+  too_large: "TOO_LARGE",
+  unavailable: "SERVICE_UNAVAILABLE",
+  internal: "INTERNAL_SERVER_ERROR",
+};
+
 export function httpFailure(error: unknown, log: Logger): HttpFailure {
   if (error instanceof AppError) return { status: STATUSES[error.code], code: error.code, message: error.message };
   if (error instanceof z.ZodError) return { status: 400, code: "bad_request", message: describeIssues(error) };

@@ -2,16 +2,17 @@ import type { RequestListener } from "node:http";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
+import { nanoid } from "nanoid";
 import { AppError } from "@/lib/errors";
 import { owner } from "@/server/auth/authorize";
 import type { Gate } from "@/server/auth/gate";
 import type { Services } from "@/server/services";
 import type { FrontEnd } from "./front-end";
 import type { HttpEnv } from "./http";
-import { httpFailure } from "./http-errors";
+import { httpFailure, WIRE_CODES } from "./http-errors";
+import { scriptRoutes } from "./operations";
 import { renderPage } from "./page";
 import { fileRoutes } from "./routes/files";
-import { sessionRoutes } from "./routes/sessions";
 import { uploadRoutes } from "./routes/uploads";
 import { signInRoutes } from "./sign-in";
 
@@ -33,7 +34,7 @@ export function createHttpApp(services: Services, gate: Gate, frontEnd: FrontEnd
   app.get("/api/me", (c) =>
     c.json({ id: c.var.actor.id, name: c.var.actor.name, workspaceId: services.workspaces.home.id }),
   );
-  for (const routes of [fileRoutes, uploadRoutes, sessionRoutes]) app.route("/", routes);
+  for (const routes of [fileRoutes, uploadRoutes, scriptRoutes(base)]) app.route("/", routes);
   app.on("GET", ["/", "/s/:session", "/s/:session/"], (c) => renderPage(c, frontEnd, base));
 
   app.notFound(async (c) => {
@@ -42,7 +43,10 @@ export function createHttpApp(services: Services, gate: Gate, frontEnd: FrontEnd
   });
   app.onError((error) => {
     const { status, code, message } = httpFailure(error, services.log);
-    return Response.json({ code, message, data: null, success: false }, { status });
+    return Response.json(
+      { code: WIRE_CODES[code], message, detail: message, data: null, tid: nanoid(), success: false },
+      { status },
+    );
   });
   return app;
 }

@@ -36,6 +36,9 @@ export async function listen(services: Services): Promise<Listening> {
   lifetime.onClose(() => server.close().closeAllConnections());
   const address = server.address() as AddressInfo;
   config.port = address.port;
+  if (config.grpcPort !== undefined) {
+    config.grpcPort = await (await import("./grpc")).listenGrpc(services, gate, config.grpcPort);
+  }
   const host = ["0.0.0.0", "::"].includes(config.host) ? "localhost" : config.host;
   return { url: `http://${host.includes(":") ? `[${host}]` : host}:${address.port}/`, token: gate.token };
 }

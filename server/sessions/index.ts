@@ -22,6 +22,11 @@ interface SessionTarget {
 export interface Sessions {
   /** A missing session is refused. */
   open(id: string): Promise<Session>;
+  has(id: string): boolean;
+  /** The session that took the message with this id. */
+  findByMessage(messageId: string): Promise<string | null>;
+  /** Those in use, which include every one that has an agent. */
+  inMemory(): Promise<Session[]>;
   openOrCreate(target: SessionTarget): Promise<Session>;
   warm(target: SessionTarget): Promise<void>;
   fork(source: Session, options: { newSessionId: string; throughIndex: number; config?: SessionConfig }): Promise<void>;
@@ -120,6 +125,9 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
   return {
     open,
     openOrCreate,
+    inMemory,
+    has: (id) => summaries.has(id),
+    findByMessage: (messageId) => store.findByReceipt(messageId),
     list,
     onListChange: listChanges.on,
     warm: async (target) => (await openOrCreate(target)).warm(),

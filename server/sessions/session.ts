@@ -63,6 +63,10 @@ export class Session {
     return !busy && this.#slot.isEmpty && !this.log.isWatched;
   }
 
+  get hasAgent(): boolean {
+    return this.#running !== null || !this.#slot.isEmpty;
+  }
+
   /** Settles whatever a killed server left open. */
   recover(): Promise<void> {
     return this.#command(async () => {
@@ -93,7 +97,11 @@ export class Session {
     this.#slot.acquire().catch(() => {});
   }
 
-  send(input: MessageInput, { id, name }: Author, { replaces, overrides }: SendOptions = {}): Promise<void> {
+  send(
+    input: MessageInput & Pick<UserMessage, "requestId">,
+    { id, name }: Author,
+    { replaces, overrides }: SendOptions = {},
+  ): Promise<void> {
     return this.#command(async () => {
       if (!(asideText(input.text) ?? input.text).trim() && input.attachments.length === 0) {
         throw new AppError("bad_request", "A message needs text or an attachment.");
@@ -192,14 +200,17 @@ export class Session {
     return this.#command(() => this.log.patch({ title, named: true }));
   }
 
-  archive(archived: boolean): Promise<void> {
+  /** Stops its turn and ends its agent. The next message resumes it. */
+  releaseAgent(): Promise<void> {
     return this.#command(async () => {
-      if (archived) {
-        await this.#endTurn("stopped");
-        await this.#slot.release();
-      }
-      this.log.patch({ archived });
+      await this.#endTurn("stopped");
+      await this.#slot.release();
     });
+  }
+
+  async archive(archived: boolean): Promise<void> {
+    if (archived) await this.releaseAgent();
+    await this.#command(() => this.log.patch({ archived }));
   }
 
   turnsBefore(index: number): Promise<Turn[]> {

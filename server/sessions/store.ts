@@ -88,6 +88,15 @@ export class SessionStore {
     return row !== undefined;
   }
 
+  async findByReceipt(commandId: string): Promise<string | null> {
+    const row = await this.db
+      .selectFrom("session_receipts")
+      .select("session_id")
+      .where("id", "=", commandId)
+      .executeTakeFirst();
+    return row?.session_id ?? null;
+  }
+
   async blob(id: string, blobId: string): Promise<string | null> {
     const row = await this.db
       .selectFrom("session_blobs")

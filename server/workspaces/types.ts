@@ -15,7 +15,7 @@ export interface Workspaces {
   /** An unknown id is refused. */
   get(id: string): Workspace;
   /** Registers an existing folder, or returns the workspace that it already is. */
-  add(folder: { root: string; name?: string; parentId?: string }): Promise<Workspace>;
+  add(folder: { root: string; name?: string; parentId?: string; id?: string }): Promise<Workspace>;
   /** Closes its runner and hides it. Its files and sessions stay, and adding the folder again brings it back. */
   remove(id: string): Promise<void>;
   runner(id: string): Runner;

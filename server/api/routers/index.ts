@@ -1,4 +1,5 @@
 import { router } from "../trpc";
+import { agentTypesRouter } from "./agent-types";
 import { backendsRouter } from "./backends";
 import { documentsRouter } from "./documents";
 import { filesRouter } from "./files";
@@ -17,6 +18,7 @@ import { terminalsRouter } from "./terminals";
 import { workspacesRouter } from "./workspaces";
 
 export const appRouter = router({
+  agentTypes: agentTypesRouter,
   backends: backendsRouter,
   documents: documentsRouter,
   files: filesRouter,

@@ -42,6 +42,7 @@ export const sessionsMigration: Migration = {
       .addColumn("id", "text", (c) => c.notNull())
       .addPrimaryKeyConstraint("session_receipts_key", ["session_id", "id"])
       .execute();
+    await db.schema.createIndex("session_receipts_by_id").on("session_receipts").column("id").execute();
     await sessionTable("session_blobs")
       .addColumn("id", "text", (c) => c.notNull())
       .addColumn("text", "text", (c) => c.notNull())

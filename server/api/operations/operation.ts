@@ -1,0 +1,64 @@
+import type { Context as HonoContext } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { nanoid } from "nanoid";
+import type { z } from "zod";
+import { AppError, messageOf } from "@/lib/errors";
+import { authorize, type Right } from "@/server/auth/authorize";
+import { createRoutes, type HttpEnv } from "../http";
+
+export const MAX_BODY_BYTES = 50 * 1024 * 1024;
+
+/** A documented JSON route. Its one definition gives the handler, the validation and the OpenAPI entry. */
+export interface Operation<Input = unknown> {
+  method: "GET" | "POST" | "PUT" | "DELETE";
+  /** With `{name}` for a parameter. */
+  path: string;
+  tag: string;
+  summary: string;
+  /** The right needed over the server as a whole, or `scoped` if the handler checks a workspace's or a session's. */
+  right: Right | "scoped";
+  /** The query, the JSON body and the path's parameters as one object, the later winning. */
+  input: z.ZodObject & z.ZodType<Input>;
+  /** The shape of the answer, or its media type if it is not JSON. */
+  output: z.ZodType | string;
+  handle(input: Input, context: HttpEnv["Variables"] & { http: HonoContext<HttpEnv> }): unknown;
+}
+
+export function operation<Input>(definition: Operation<Input>): Operation {
+  return definition;
+}
+
+export function envelope(data: unknown): object {
+  return { code: "0000", message: "OK", data, tid: nanoid(), success: true };
+}
+
+export function operationRoutes(operations: Operation[]): ReturnType<typeof createRoutes> {
+  const routes = createRoutes();
+  const limit = bodyLimit({
+    maxSize: MAX_BODY_BYTES,
+    onError() {
+      throw new AppError("too_large", `A request body holds at most ${MAX_BODY_BYTES / 2 ** 20} MB.`);
+    },
+  });
+  for (const { method, path, right, input, handle } of operations) {
+    routes.on(method, path.replace(/\{(\w+)\}/g, ":$1"), limit, async (c) => {
+      if (right !== "scoped") authorize(c.var.actor, right);
+      const given = { ...c.req.query(), ...(method === "GET" ? {} : parseBody(await c.req.text())), ...c.req.param() };
+      const result = await handle(input.parse(given), { ...c.var, http: c });
+      return result instanceof Response ? result : c.json(result);
+    });
+  }
+  return routes;
+}
+
+function parseBody(text: string): object {
+  let body: unknown;
+  try {
+    body = text.trim() ? JSON.parse(text) : {};
+  } catch (error) {
+    throw new AppError("bad_request", `The body is not valid JSON: ${messageOf(error)}`);
+  }
+  if (typeof body !== "object" || body === null || Array.isArray(body))
+    throw new AppError("bad_request", "The body must be a JSON object.");
+  return body;
+}

@@ -1,0 +1,190 @@
+import { createHash } from "node:crypto";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { nanoid } from "nanoid";
+import { overridesSchema } from "@/lib/agent-types/overrides";
+import { AppError } from "@/lib/errors";
+import { messageInputSchema, type SessionConfig } from "@/lib/session/inputs";
+import type { SessionSummary } from "@/lib/session/types";
+import { type Actor, authorize, type Right } from "@/server/auth/authorize";
+import type { Deps } from "@/server/services";
+import { DEFAULT_AGENT_TYPE } from "@/server/sessions/recipes";
+import type { Session } from "@/server/sessions/session";
+import { toAttachments } from "./attachments";
+import { type ProgressEvent, progressOf } from "./progress";
+import type { ChatReply, ChatRequest } from "./request";
+
+interface Target {
+  project_id?: string | null;
+  session_id?: string | null;
+}
+
+export interface AgentStatus {
+  project_id: string;
+  is_alive: boolean;
+  session_id?: string;
+  status?: "Pending" | "Active" | "Idle" | "Terminating";
+  last_activity?: string;
+  created_at?: string;
+}
+
+/** What scripts can do with agents. HTTP and gRPC are thin layers over it. A project is a workspace. */
+export interface ChatApi {
+  /** Resolves once the message is stored. */
+  chat(actor: Actor, request: ChatRequest): Promise<ChatReply>;
+  /** Refuses an unknown session before the first event. */
+  progress(
+    actor: Actor,
+    sessionId: string,
+    options: { after?: string; requestId?: string; signal: AbortSignal },
+  ): Promise<AsyncGenerator<ProgressEvent>>;
+  /** Stops the running turn. Resolves to the session's id, or null if there is no such session. */
+  cancel(actor: Actor, target: Target): Promise<string | null>;
+  /** Stops a project's turns and ends its agents. Resolves to the sessions that had one, or null for an unknown project. */
+  stop(actor: Actor, projectId: string): Promise<string[] | null>;
+  status(actor: Actor, target: Target): Promise<AgentStatus>;
+  session(actor: Actor, right: Right, sessionId: string): Promise<Session>;
+}
+
+const STATUSES = {
+  starting: "Pending",
+  running: "Active",
+  undoing: "Active",
+  stopping: "Terminating",
+  idle: "Idle",
+} as const;
+
+export function createChatApi(
+  deps: Deps<"config" | "workspaces" | "uploads" | "backends" | "agentTypes" | "sessions">,
+): ChatApi {
+  const { workspaces, sessions, agentTypes } = deps;
+  const turns = new Map<string, Promise<unknown>>();
+
+  const exists = (projectId: string): boolean => workspaces.list().some(({ id }) => id === projectId);
+  const sessionsOf = (projectId: string): SessionSummary[] =>
+    exists(projectId) ? sessions.list(projectId).filter(({ workspaceId }) => workspaceId === projectId) : [];
+  const lastSession = (projectId: string): string | undefined =>
+    sessionsOf(projectId).find(({ archived }) => !archived)?.id;
+
+  /** Runs work with the same key in the order it came. */
+  function inOrder<T>(key: string, work: () => Promise<T>): Promise<T> {
+    const result = (turns.get(key) ?? Promise.resolve()).then(work);
+    const done: Promise<unknown> = result.catch(() => {}).then(() => turns.get(key) === done && turns.delete(key));
+    turns.set(key, done);
+    return result;
+  }
+
+  async function session(actor: Actor, right: Right, sessionId: string): Promise<Session> {
+    const found = await sessions.open(sessionId);
+    authorize(actor, right, found.head.workspaceId);
+    return found;
+  }
+
+  /** The named session or the project's last, if there is one. */
+  async function find(actor: Actor, right: Right, { project_id, session_id }: Target): Promise<Session | null> {
+    const projectId = project_id || workspaces.home.id;
+    if (!session_id) authorize(actor, right, projectId);
+    const id = session_id || lastSession(projectId);
+    const found = id && sessions.has(id) ? await session(actor, right, id) : null;
+    if (found && project_id && found.head.workspaceId !== project_id) {
+      throw new AppError("bad_request", `session_id: that session is not in the project "${project_id}".`);
+    }
+    return found;
+  }
+
+  async function newSession(actor: Actor, projectId: string, request: ChatRequest): Promise<Session> {
+    const base: SessionConfig = { backend: await deps.backends.defaultId(), model: null, mode: "ask" };
+    // Checked first, so that a refused request leaves no workspace behind.
+    const config = agentTypes.configFor(
+      { ...agentTypes.recipe(request.agent_type || DEFAULT_AGENT_TYPE), overrides: request },
+      base,
+    );
+    if (!exists(projectId)) {
+      authorize(actor, "admin");
+      const root = join(deps.config.dataDir, "projects", projectId);
+      await mkdir(root, { recursive: true });
+      await workspaces.add({ id: projectId, root });
+    }
+    return sessions.openOrCreate({ workspaceId: projectId, sessionId: nanoid(), config });
+  }
+
+  return {
+    session,
+
+    async chat(actor, request) {
+      if (request.session_id && request.new_session)
+        throw new AppError("bad_request", "new_session: cannot be true when session_id is given.");
+      const named = request.session_id ? await find(actor, "run", request) : null;
+      if (request.session_id && !named)
+        throw new AppError("not_found", `session_id: there is no session "${request.session_id}".`);
+      const project_id = named?.head.workspaceId ?? (request.project_id || workspaces.home.id);
+      authorize(actor, "run", project_id);
+      const request_id = request.request_id || nanoid();
+      const id = messageId(project_id, request_id);
+
+      const deliver = async (): Promise<ChatReply> => {
+        const earlier = request.request_id ? await sessions.findByMessage(id) : null;
+        if (earlier) return { project_id, session_id: earlier, request_id };
+        const target =
+          named ??
+          (request.new_session ? null : await find(actor, "run", { project_id })) ??
+          (await newSession(actor, project_id, request));
+        const attachments = await toAttachments(deps, project_id, request);
+        const message = messageInputSchema.parse({
+          id,
+          text: request.prompt,
+          attachments,
+          visibility: request.visibility ?? undefined,
+        });
+        const overrides = overridesSchema.strip().parse({ ...request, mode: request.mode ?? "ask" });
+        await target.send({ ...message, requestId: request_id }, actor, { overrides });
+        return { project_id, session_id: target.head.id, request_id };
+      };
+      // Two requests for "the last session" of an empty project must end up in the same one.
+      return inOrder(id, named || request.new_session ? deliver : () => inOrder(project_id, deliver));
+    },
+
+    async progress(actor, sessionId, { requestId, ...options }) {
+      const found = await session(actor, "view", sessionId);
+      const wanted = requestId && messageId(found.head.workspaceId, requestId);
+      if (wanted && (await sessions.findByMessage(wanted)) !== sessionId)
+        throw new AppError("not_found", `request_id: this session has no request "${requestId}".`);
+      return progressOf(found, { ...options, messageId: wanted });
+    },
+
+    async cancel(actor, target) {
+      const found = await find(actor, "run", target);
+      await found?.stop();
+      return found?.head.id ?? null;
+    },
+
+    async stop(actor, projectId) {
+      authorize(actor, "run", projectId);
+      if (!exists(projectId)) return null;
+      const alive = (await sessions.inMemory()).filter(
+        ({ head, hasAgent }) => head.workspaceId === projectId && hasAgent,
+      );
+      await Promise.all(alive.map((found) => found.releaseAgent()));
+      return alive.map(({ head }) => head.id);
+    },
+
+    async status(actor, target) {
+      const found = await find(actor, "view", target);
+      const project_id = found?.head.workspaceId ?? (target.project_id || workspaces.home.id);
+      if (!found?.hasAgent) return { project_id, is_alive: false };
+      const { id, phase, activeAt, createdAt } = found.head;
+      return {
+        project_id,
+        is_alive: true,
+        session_id: id,
+        status: STATUSES[phase],
+        last_activity: new Date(activeAt).toISOString(),
+        created_at: new Date(createdAt).toISOString(),
+      };
+    },
+  };
+}
+
+function messageId(projectId: string, requestId: string): string {
+  return createHash("sha256").update(`${projectId}\n${requestId}`).digest("base64url");
+}

@@ -1,0 +1,47 @@
+import { EventSourceParserStream } from "eventsource-parser/stream";
+import { AppError } from "@/lib/errors";
+import type { ProgressEvent } from "@/server/chat-api/progress";
+
+export interface Connection {
+  /** Ends in `/`. */
+  url: string;
+  token: string;
+}
+
+async function request({ url, token }: Connection, path: string, init: RequestInit = {}): Promise<Response> {
+  const response = await fetch(url + path, { ...init, headers: { authorization: `Bearer ${token}` } }).catch(() => {
+    throw new AppError("unavailable", `No Wheelhouse answers at ${url}.`);
+  });
+  if (response.ok) return response;
+  const { message = `${url} answered ${response.status}.` }: { message?: string } = await response
+    .json()
+    .catch(() => ({}));
+  throw new AppError("bad_request", message);
+}
+
+export async function post<Data>(connection: Connection, path: string, body: object): Promise<Data> {
+  const { data }: { data: Data } = await (
+    await request(connection, path, { method: "POST", body: JSON.stringify(body) })
+  ).json();
+  return data;
+}
+
+export async function* follow(
+  connection: Connection,
+  sessionId: string,
+  requestId: string,
+): AsyncGenerator<Omit<ProgressEvent, "id">> {
+  const { body } = await request(
+    connection,
+    `agent/progress/${sessionId}?${new URLSearchParams({ request_id: requestId })}`,
+  );
+  try {
+    for await (const { event, data } of body
+      ?.pipeThrough(new TextDecoderStream())
+      .pipeThrough(new EventSourceParserStream()) ?? []) {
+      if (event !== "ping") yield JSON.parse(data);
+    }
+  } catch {
+    throw new AppError("unavailable", "The connection to the server was lost. The session keeps what was said.");
+  }
+}
