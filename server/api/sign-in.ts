@@ -1,15 +1,15 @@
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { AppError } from "@/lib/errors";
 import type { Gate } from "@/server/auth/gate";
+import { readBody } from "./http";
 import { SIGN_IN_POLICY, signInPage } from "./sign-in-page";
 
 type Env = { Bindings: HttpBindings };
 
 /** The addresses that show the IDE. */
 export const PAGE_PATH = /^\/(s\/[^/]+\/?)?$/;
-const MAX_FORM_BYTES = 16 * 1024;
+const MAX_FORM_BYTES = 1024 * 1024;
 
 /** Lets signed-in requests through to the routes after it, and signs browsers in and out. */
 export function signInRoutes(gate: Gate, base: string): Hono<Env> {
@@ -27,8 +27,8 @@ export function signInRoutes(gate: Gate, base: string): Hono<Env> {
   };
 
   return new Hono<Env>()
-    .post("/sign-in", bodyLimit({ maxSize: MAX_FORM_BYTES }), async (c) => {
-      const form = new URLSearchParams(await c.req.text());
+    .post("/sign-in", async (c) => {
+      const form = new URLSearchParams(await readBody(c.env.incoming, MAX_FORM_BYTES));
       return admit(c, form.get("token") ?? "", form.get("next") ?? "/");
     })
     .use(async (c, next) => {

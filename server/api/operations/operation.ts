@@ -1,10 +1,9 @@
 import type { Context as HonoContext } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { nanoid } from "nanoid";
 import type { z } from "zod";
 import { AppError, messageOf } from "@/lib/errors";
 import { authorize, type Right } from "@/server/auth/authorize";
-import { createRoutes, type HttpEnv } from "../http";
+import { createRoutes, type HttpEnv, readBody } from "../http";
 
 export const MAX_BODY_BYTES = 50 * 1024 * 1024;
 
@@ -34,16 +33,14 @@ export function envelope(data: unknown): object {
 
 export function operationRoutes(operations: Operation[]): ReturnType<typeof createRoutes> {
   const routes = createRoutes();
-  const limit = bodyLimit({
-    maxSize: MAX_BODY_BYTES,
-    onError() {
-      throw new AppError("too_large", `A request body holds at most ${MAX_BODY_BYTES / 2 ** 20} MB.`);
-    },
-  });
   for (const { method, path, right, input, handle } of operations) {
-    routes.on(method, path.replace(/\{(\w+)\}/g, ":$1"), limit, async (c) => {
+    routes.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
       if (right !== "scoped") authorize(c.var.actor, right);
-      const given = { ...c.req.query(), ...(method === "GET" ? {} : parseBody(await c.req.text())), ...c.req.param() };
+      const given = {
+        ...c.req.query(),
+        ...(method === "GET" ? {} : parseBody(await readBody(c.env.incoming, MAX_BODY_BYTES))),
+        ...c.req.param(),
+      };
       const result = await handle(input.parse(given), { ...c.var, http: c });
       return result instanceof Response ? result : c.json(result);
     });
