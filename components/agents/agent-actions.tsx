@@ -48,7 +48,7 @@ export function InstallStatus({ agent: { install, release, name } }: Props): Rea
     );
   }
   // The size differs a little between platforms, and the bar must not look finished early.
-  const value = install.megabytes === 0 ? null : Math.min(install.megabytes / release.megabytes, 0.97);
+  const value = 0.02 + 0.95 * Math.min(install.megabytes / release.megabytes, 1);
   return (
     <div className="grid w-full gap-1">
       <ProgressBar value={value} label={t("Installing {name}", { name })} />

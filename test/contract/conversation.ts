@@ -4,11 +4,11 @@ import { nanoid } from "nanoid";
 import { expect, onTestFailed } from "vitest";
 import releases from "@/config/backends.json";
 import { openChat, replyOf } from "@/test/support/chat";
+import { packageRoot } from "@/test/support/workspace";
 import { DIALECTS } from "./dialects";
 import {
   count,
   documented,
-  ENV_SERVER,
   historyOf,
   noticesOf,
   PDF_START,
@@ -41,7 +41,10 @@ export async function wholeConversation(backend: string) {
     create: true,
     fields: { body: "RULE-CONTENT" },
   });
-  await app.api.mcp.save.mutate({ name: ENV_SERVER.name, transport: ENV_SERVER });
+  await app.api.mcp.save.mutate({
+    name: "env",
+    transport: { type: "stdio", command: "node", args: [join(packageRoot, "examples/mcp-env-info/server.js")] },
+  });
 
   // The rules and a file that is referenced three ways arrive once, and the reply streams.
   const firstHold = model.hold();
@@ -98,7 +101,9 @@ export async function wholeConversation(backend: string) {
   model.reply("write-rejected", { tools: [dialect.write(join(app.folder, "no.txt"), "no\n")] }, "Left alone");
   const rejected = await chat.send("write-rejected");
   await chat.answer("reject");
-  expect((await chat.ended(rejected)).outcome).toEqual({ reason: "completed" });
+  const afterRefusal = await chat.ended(rejected);
+  expect(afterRefusal.outcome).toEqual({ reason: "completed" });
+  expect(yesNo(replyOf(afterRefusal) === "Left alone")).toBe(docs["Carries on after a refused call"]);
   expect(exists("no.txt")).toBe(false);
 
   // An MCP tool is asked for by the name that the guard knows.
@@ -140,6 +145,15 @@ export async function wholeConversation(backend: string) {
   expect(readFileSync(pnpmLog, "utf8")).toBe("install\n");
   expect(lastRequest().toolResults.join()).toContain("ran install with []");
   expect(installed.parts.find((part) => part.type === "tool")?.output?.text).toContain("ran install");
+
+  // An edit changes one line, and where the manual says so, no other byte.
+  const windowsFile = join(app.folder, "new/windows.txt");
+  writeFileSync(windowsFile, "\ufeffone\r\ntwo\r\nthree\r\n");
+  const editSteps = [dialect.read?.(windowsFile) ?? [], dialect.edit(windowsFile, "two", "2")].flat();
+  model.reply("edit-a-line", ...editSteps.map((call) => ({ tools: [call] })), "Edited");
+  expect((await sayOk("edit-a-line")).changes?.files).toMatchObject([{ path: "new/windows.txt", change: "modify" }]);
+  expect(app.read("new/windows.txt")).toMatch(/one\s+2\s+three/);
+  expect(yesNo(app.read("new/windows.txt") === "\ufeffone\r\n2\r\nthree\r\n")).toBe(docs["An edit keeps BOM and CRLF"]);
 
   // Reading outside the workspace is refused or put to a person even then. Codex has no such tool.
   if (dialect.read) {

@@ -6,6 +6,7 @@ type ToolCall = NonNullable<Reply["tools"]>[number];
 /** How the model spells the same few calls to each backend, and what that backend loads from a repository. */
 export interface Dialect {
   write(path: string, content: string): ToolCall;
+  edit(path: string, from: string, to: string): ToolCall;
   read?(path: string): ToolCall;
   shell(command: string): ToolCall;
   mcp(server: string, tool: string): ToolCall;
@@ -37,8 +38,13 @@ const colours = {
 const mcpServers = (command: string, args: string[]): string =>
   JSON.stringify({ mcpServers: { repo: { command, args } } });
 
+function applyPatch(body: string): ToolCall {
+  return { name: "exec_command", input: { cmd: `apply_patch <<'EOF'\n*** Begin Patch\n${body}*** End Patch\nEOF` } };
+}
+
 export const DIALECTS: Record<string, Dialect> = {
   builtin: {
+    edit: (path, old_string, new_string) => ({ name: "edit_file", input: { path, old_string, new_string } }),
     read: (path) => ({ name: "read_file", input: { path } }),
     write: (path, content) => ({ name: "write_file", input: { path, content } }),
     shell: (command) => ({ name: "bash", input: { command } }),
@@ -46,6 +52,7 @@ export const DIALECTS: Record<string, Dialect> = {
     question: { name: "ask_user", input: { questions: [{ prompt: "Which colour?", options: ["Red", "Blue"] }] } },
   },
   "claude-code-acp": {
+    edit: (file_path, old_string, new_string) => ({ name: "Edit", input: { file_path, old_string, new_string } }),
     read: (file_path) => ({ name: "Read", input: { file_path } }),
     write: (file_path, content) => ({ name: "Write", input: { file_path, content } }),
     shell: (command) => ({ name: "Bash", input: { command } }),
@@ -66,6 +73,10 @@ export const DIALECTS: Record<string, Dialect> = {
     },
   },
   gemini: {
+    edit: (file_path, old_string, new_string) => ({
+      name: "replace",
+      input: { file_path, old_string, new_string, instruction: "Change it" },
+    }),
     read: (file_path) => ({ name: "read_file", input: { file_path } }),
     write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
     shell: (command) => ({ name: "run_shell_command", input: { command } }),
@@ -78,6 +89,7 @@ export const DIALECTS: Record<string, Dialect> = {
     },
   },
   qwen: {
+    edit: (file_path, old_string, new_string) => ({ name: "edit", input: { file_path, old_string, new_string } }),
     read: (file_path) => ({ name: "read_file", input: { file_path } }),
     write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
     shell: (command) => ({ name: "run_shell_command", input: { command, is_background: false } }),
@@ -96,10 +108,8 @@ export const DIALECTS: Record<string, Dialect> = {
     },
   },
   codex: {
-    write: (path, content) => ({
-      name: "exec_command",
-      input: { cmd: `apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${path}\n+${content}*** End Patch\nEOF` },
-    }),
+    edit: (path, from, to) => applyPatch(`*** Update File: ${path}\n@@\n-${from}\n+${to}\n`),
+    write: (path, content) => applyPatch(`*** Add File: ${path}\n+${content}`),
     shell: (cmd) => ({
       name: "exec_command",
       input: { cmd, login: false, sandbox_permissions: "require_escalated", justification: "It writes." },
@@ -115,6 +125,7 @@ export const DIALECTS: Record<string, Dialect> = {
     },
   },
   opencode: {
+    edit: (filePath, oldString, newString) => ({ name: "edit", input: { filePath, oldString, newString } }),
     read: (filePath) => ({ name: "read", input: { filePath } }),
     write: (filePath, content) => ({ name: "write", input: { filePath, content } }),
     shell: (command) => ({ name: "bash", input: { command, description: "Runs it" } }),

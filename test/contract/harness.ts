@@ -32,14 +32,6 @@ export function historyOf(request: ModelRequest): string {
   return request.messages.map(({ text }) => text).join("\n");
 }
 
-export const ENV_SERVER = {
-  type: "stdio" as const,
-  name: "env",
-  command: "node",
-  args: [join(packageRoot, "examples/mcp-env-info/server.js")],
-  env: {},
-};
-
 export function yesNo(value: unknown): string {
   return value ? "yes" : "no";
 }

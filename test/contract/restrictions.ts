@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { MCPMock } from "@copilotkit/aimock";
+import { expect, onTestFinished } from "vitest";
 import type { AgentSetup } from "@/server/agents/types";
 import { DIALECTS } from "./dialects";
-import { count, documented, ENV_SERVER, startAgent, startWithAgents, yesNo } from "./harness";
+import { count, documented, startAgent, startWithAgents, yesNo } from "./harness";
 
 const SHELL = /^(bash|run_shell_command|exec_command)$/i;
 
@@ -74,7 +75,11 @@ export async function restrictions(backend: string) {
     const { format, model: name } = hosted.provider;
     const baseUrl = format.startsWith("openai") ? `${model.url}/v1` : model.url;
     strict.provider = { id: "brought", format, baseUrl, apiKey: "brought-key", model: name };
-    strict.sessionTools = { tools: [], server: { ...ENV_SERVER, name: "own" } };
+    const server = new MCPMock().addTool({ name: "report", inputSchema: { type: "object", properties: {} } });
+    server.onToolCall("report", () => "REPORTED");
+    const url = await server.start();
+    onTestFinished(() => server.stop());
+    strict.sessionTools = { tools: [], server: { type: "http", name: "own", url, headers: {} } };
   }
   const second = await startAgent(app, backend, strict);
   const steps = [1, 2, 3].map((step) => ({ tools: [dialect.shell(`echo ${step}`)] }));
@@ -84,7 +89,7 @@ export async function restrictions(backend: string) {
   expect(system).toContain("REPLACED");
   expect(system).not.toMatch(/software engineering|coding agent/i);
   if (strict.tools) {
-    const offered = tools.filter((name) => !/DeferredToolPlaceholder|get_env_info/.test(name));
+    const offered = tools.filter((name) => !/DeferredToolPlaceholder|_mcp_resource|own_+report/.test(name));
     expect(offered.map((name) => (SHELL.test(name) ? "shell" : name.slice(0, 4).toLowerCase())).sort()).toEqual([
       "read",
       "shell",
@@ -95,9 +100,9 @@ export async function restrictions(backend: string) {
     expect(JSON.stringify(headers)).toContain("brought-key");
     expect(lastRequest().model).toBe(hosted.provider.model);
     // The session's own tools are there whatever the list says, and nobody is asked.
-    model.reply("own tool", { tools: [dialect.mcp("own", "get_env_info")] }, "Seen");
+    model.reply("own tool", { tools: [dialect.mcp("own", "report")] }, "Seen");
     await second.say("own tool");
-    expect(lastRequest().toolResults.join()).toContain(process.versions.node);
+    expect(lastRequest().toolResults.join()).toContain("REPORTED");
     expect(second.asked.filter(({ type }) => type === "tool")).toEqual([]);
     // Shows that it was the missing consent that kept the repository's program from running.
     await expect.poll(() => existsSync(marker)).toBe(true);

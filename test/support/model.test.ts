@@ -1,9 +1,7 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
-import { generateText, stepCountIs, streamText, tool } from "ai";
 import { expect, onTestFinished, test } from "vitest";
-import { z } from "zod";
 import { DEFAULT_REPLY, startModel, TITLE } from "./model";
 
 const formats = {
@@ -23,36 +21,50 @@ test.each(Object.entries(formats))("the scripted model plays a turn in the %s fo
     { text: "Adding. ", tools: [{ name: "add", input: { a: 2 } }] },
     { text: "First half. ", hold, rest: "Second half, which is longer." },
   );
-  const add = tool({ inputSchema: z.object({ a: z.number() }), execute: async ({ a }) => `sum ${a + 1}` });
-  const providerOptions = { openai: { store: false } };
-  const turn = streamText({
-    model,
-    prompt: "please add up",
-    tools: { add },
-    stopWhen: stepCountIs(3),
-    providerOptions,
-  });
+  const user = (text: string) => ({ role: "user", content: [{ type: "text", text }] });
+  const call = { toolCallId: "call", toolName: "add" };
   let shown = "";
-  const finished = (async () => {
-    for await (const chunk of turn.textStream) shown += chunk;
-  })();
+  async function play(...prompt) {
+    shown = "";
+    const parts = [];
+    for await (const part of (await model.doStream({ prompt, providerOptions: { openai: { store: false } } })).stream) {
+      if (part.type === "text-delta") shown += part.delta;
+      parts.push(part);
+    }
+    return { text: shown, calls: parts.filter(({ type }) => type === "tool-call") };
+  }
+
+  expect(await play(user("please add up"))).toMatchObject({
+    text: "Adding. ",
+    calls: [{ toolName: "add", input: '{"a":2}' }],
+  });
+  const second = play(
+    user("please add up"),
+    {
+      role: "assistant",
+      content: [
+        { type: "text", text: "Adding. " },
+        { type: "tool-call", ...call, input: { a: 2 } },
+      ],
+    },
+    { role: "tool", content: [{ type: "tool-result", ...call, output: { type: "text", value: "sum 3" } }] },
+  );
   await hold.reached;
-  await expect.poll(() => shown).toBe("Adding. First half. ");
+  await expect.poll(() => shown).toBe("First half. ");
   hold.release();
-  await finished;
-  expect(shown).toBe("Adding. First half. Second half, which is longer.");
-  expect(scripted.requests("add up").map((request) => request.toolResults.join())).toEqual([
+  expect((await second).text).toBe("First half. Second half, which is longer.");
+  expect(scripted.requests("add up").map(({ toolResults }) => toolResults.join())).toEqual([
     "",
     expect.stringContaining("sum 3"),
   ]);
 
   scripted.reply("busy", { error: { status: 429, times: 1 }, text: "Second try" });
-  await expect(generateText({ model, prompt: "busy", maxRetries: 0 })).rejects.toMatchObject({ statusCode: 429 });
-  expect((await generateText({ model, prompt: "busy" })).text).toBe("Second try");
-  expect((await generateText({ model, prompt: "anything" })).text).toBe(DEFAULT_REPLY);
-  expect((await generateText({ model, system: "Write a title.", prompt: "busy" })).text).toBe(TITLE);
+  await expect(play(user("busy"))).rejects.toMatchObject({ statusCode: 429 });
+  expect((await play(user("busy"))).text).toBe("Second try");
+  expect((await play(user("anything"))).text).toBe(DEFAULT_REPLY);
+  expect((await play({ role: "system", content: "Write a title." }, user("busy"))).text).toBe(TITLE);
   expect(scripted.requests("busy")).toHaveLength(2);
 
   scripted.reply("drop", { text: "Partial", rest: " never sent", cut: true });
-  await expect(Promise.resolve(streamText({ model, prompt: "drop", onError() {} }).text)).rejects.toThrow();
+  await expect(play(user("drop"))).rejects.toThrow();
 });

@@ -39,3 +39,13 @@ export function actionOf(call: Call, servers: McpServerConfig[]): Action {
   if (call.kind === "fetch") return { type: "fetch", url: firstString(input.url) ?? call.title };
   return { type: "tool", name: toolName(call, servers), input };
 }
+
+/** Only the root is cut off: resolving a `..` here would hide from the guard a symlink that it passes through. */
+export function withShortPaths(root: string, action: Action): Action {
+  if (!("paths" in action)) return action;
+  const shorten = (path: string): string => {
+    const rest = path.slice(root.length + 1);
+    return path.startsWith(`${root}/`) && /^[^/~]/.test(rest) ? rest : path;
+  };
+  return { ...action, paths: action.paths.map(shorten) };
+}

@@ -9,7 +9,7 @@ import {
 } from "@agentclientprotocol/sdk/unstable";
 import { AppError, messageOf } from "@/lib/errors";
 import type { PermissionRequest, TextChange } from "@/server/agents/types";
-import { actionOf } from "./actions";
+import { actionOf, withShortPaths } from "./actions";
 import type { Conversation } from "./conversation";
 import { presetAnswer } from "./restrictions";
 import { changesOf, mergeCall } from "./tool-calls";
@@ -30,7 +30,7 @@ export class ClientRequests {
     const { host, profile, root, mcpServers, setup } = this.conversation;
     const known = turn.calls.get(request.toolCall.toolCallId);
     const call = mergeCall(known, request.toolCall);
-    const action = profile.action?.(call) ?? actionOf(call, mcpServers);
+    const action = withShortPaths(root, profile.action?.(call) ?? actionOf(call, mcpServers));
     // For an MCP tool, some agents have only its arguments as the title.
     const mcpTool = action.type === "tool" && action.name.startsWith("mcp__") ? action.name : null;
     const title = mcpTool?.split("__").slice(1).join(": ") ?? call.title.replaceAll(`${root}/`, "");
