@@ -28,7 +28,8 @@ function passesToProgram(xterm: Terminal, event: KeyboardEvent): boolean {
   const key = event.key.toLowerCase();
   if (key !== "c" || !xterm.hasSelection()) return key !== "v";
   event.preventDefault();
-  void copyText(xterm.getSelection()).then(() => xterm.focus());
+  // xterm answers the copy event. Unlike the clipboard API, this is done before a paste that follows at once.
+  if (!document.execCommand("copy")) void copyText(xterm.getSelection());
   xterm.clearSelection();
   return false;
 }
