@@ -4,8 +4,6 @@ import releases from "@/config/backends.json" with { type: "json" };
 import type { Model } from "@/test/support/model";
 import { agentsFolder, modernNode } from "./locations";
 
-export type AgentId = keyof typeof releases;
-
 const QUIET = { privacy: { usageStatisticsEnabled: false }, general: { enableAutoUpdate: false } };
 
 /** What a person would have in their home folder to keep each agent from calling anything but its model. */

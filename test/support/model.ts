@@ -29,8 +29,6 @@ import { text as readText } from "node:stream/consumers";
 import { type ChatCompletionRequest, type ChatMessage, type FixtureResponse, LLMock } from "@copilotkit/aimock";
 import { Hold, streamFrames } from "./model-stream";
 
-export type { Hold };
-
 export const DEFAULT_REPLY = "Noted.";
 export const TITLE = "Scripted title";
 
@@ -53,10 +51,10 @@ export interface Reply {
   finishReason?: "length" | "content_filter";
 }
 
-export type Step = string | Reply | ((request: ModelRequest) => string | Reply);
+type Step = string | Reply | ((request: ModelRequest) => string | Reply);
 
 /** Text to find in the user's message, or a test of the whole request, which is tried first. */
-export type Match = string | RegExp | ((request: ModelRequest) => boolean);
+type Match = string | RegExp | ((request: ModelRequest) => boolean);
 
 export interface ModelRequest {
   path: string;

@@ -14,7 +14,7 @@ const storedAgentSchema = z.object({
   /** As it last listed them. */
   models: z.array(z.object({ id: z.string(), name: z.string() })).default([]),
 });
-export type StoredAgent = z.infer<typeof storedAgentSchema>;
+type StoredAgent = z.infer<typeof storedAgentSchema>;
 
 export interface AgentSettings {
   ids(): string[];

@@ -31,7 +31,7 @@ export interface AgentOverview {
   envNames: string[];
 }
 
-export interface SignIn {
+interface SignIn {
   name: string;
   command: string;
   args: string[];

@@ -43,7 +43,7 @@ export function mergeCall(known: Call | undefined, update: ToolCallUpdate): Call
 }
 
 /** Relative inside the workspace, unchanged outside it. */
-export function displayPath(root: string, path: string): string {
+function displayPath(root: string, path: string): string {
   const inside = isAbsolute(path) ? relative(root, path) : path;
   return inside === ".." || inside.startsWith("../") ? path : inside;
 }

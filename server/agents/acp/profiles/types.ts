@@ -50,7 +50,7 @@ export interface LaunchContext {
   file(name: string, text: string): Promise<string>;
 }
 
-export interface Launch {
+interface Launch {
   /** Added to the command's arguments. */
   args?: string[];
   env?: Record<string, string>;
