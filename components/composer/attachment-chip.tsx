@@ -8,7 +8,7 @@ import { t } from "@/components/i18n";
 import { Spinner } from "@/components/ui/states";
 import { attachmentLabel, PICTURE_TYPES } from "@/lib/attachments";
 import type { Attachment } from "@/lib/session/inputs";
-import { dismissUpload, type Upload } from "./uploads";
+import { describeFailure, dismissUpload, type Upload } from "./uploads";
 
 const BODY = "flex min-w-0 items-center gap-1.5 rounded-md px-1.5 py-1";
 const SNIPPET_TOOLTIP_CHARS = 600;
@@ -77,7 +77,7 @@ export function UploadChip({ upload }: { upload: Upload }): ReactNode {
       ) : (
         <span role="alert" className={BODY}>
           <CircleAlert className="size-3.5 shrink-0 text-danger" aria-hidden />
-          <span className="wrap-anywhere">{t("{name} was not attached. {reason}", { name, reason: error })}</span>
+          <span className="wrap-anywhere">{describeFailure(upload)}</span>
         </span>
       )}
     </Chip>

@@ -9,7 +9,7 @@ import { asideText } from "@/lib/session/message";
 import { draftConfig } from "./config";
 import { type Draft, draftKey, EMPTY_DRAFT, getDraft, joinContent, saveDrafts, updateDraft } from "./draft";
 import { rememberInput } from "./history";
-import { dismissUpload, runningUploads, uploadsSettled, useUploads } from "./uploads";
+import { describeFailure, dismissUpload, runningUploads, uploadsSettled, useUploads } from "./uploads";
 
 /** The draft whose send is waiting, for its uploads or for the person to confirm a retry. */
 export const useWaitingDraft = create<string | null>(() => null);
@@ -69,7 +69,7 @@ async function deliver(key: string, replaces: { turnId: string; force: string[] 
   saveDrafts();
   rememberInput(text);
   for (const upload of useUploads.getState().filter((failed) => failed.draftKey === key)) {
-    reportError(t("{name} was not attached. {reason}", { name: upload.name, reason: upload.error ?? "" }));
+    reportError(describeFailure(upload));
     dismissUpload(upload);
   }
   try {

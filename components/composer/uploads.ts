@@ -55,6 +55,12 @@ export function dismissUpload({ id, request, previewUrl }: Upload): void {
   if (previewUrl) URL.revokeObjectURL(previewUrl);
 }
 
+/** Most of the server's reasons name the file already. */
+export function describeFailure({ name, error }: Upload): string {
+  const reason = error ?? "";
+  return reason.startsWith(`${name} `) ? reason : t("{name} was not attached. {reason}", { name, reason });
+}
+
 export function runningUploads(draftKey: string, uploads = useUploads.getState()): Upload[] {
   return uploads.filter((upload) => upload.draftKey === draftKey && upload.error === null);
 }
