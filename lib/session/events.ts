@@ -4,6 +4,7 @@ import type {
   Part,
   SessionHead,
   SessionState,
+  TaskResult,
   Turn,
   TurnChanges,
   TurnUsage,
@@ -22,6 +23,7 @@ export type SessionEvent =
   | { type: "text_appended"; partType: "text" | "thought"; partId: string; text: string }
   | { type: "part_set"; part: Part }
   | { type: "usage_added"; usage: TurnUsage }
+  | { type: "task_completed"; result: TaskResult }
   | { type: "turn_ended"; outcome: Outcome; context: AgentContext | null; changes: TurnChanges | null; at: number }
   | { type: "turns_undone"; fromIndex: number }
   | { type: "turn_restored"; turn: Turn };

@@ -105,6 +105,8 @@ function reduceTurn(turn: Turn, event: SessionEvent): Turn {
       const at = turn.parts.findLastIndex((part) => part.id === event.part.id);
       return { ...turn, parts: at < 0 ? [...turn.parts, event.part] : turn.parts.with(at, event.part) };
     }
+    case "task_completed":
+      return { ...turn, result: event.result };
     case "usage_added":
       return { ...turn, usage: addUsage(turn.usage, event.usage) };
     case "turn_ended": {

@@ -167,6 +167,7 @@ export interface Turn {
   usage: TurnUsage | null;
   changes: TurnChanges | null;
   context: AgentContext | null;
+  result?: TaskResult;
 }
 
 export interface PlanEntry {
@@ -186,6 +187,14 @@ export interface ModelChoice {
 }
 
 export type Phase = "idle" | "starting" | "running" | "stopping" | "undoing";
+
+/** What an agent said with `complete_task`. */
+export interface TaskResult {
+  status: "success" | "failure";
+  summary: string;
+  artifactPath?: string;
+  error?: string;
+}
 
 /** Everything about a session but its turns. It stays small. */
 export interface SessionHead {

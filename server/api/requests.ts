@@ -7,6 +7,7 @@ import { AppError } from "@/lib/errors";
 import { owner } from "@/server/auth/authorize";
 import type { Gate } from "@/server/auth/gate";
 import type { Services } from "@/server/services";
+import { SESSION_TOOLS_PATH } from "@/server/session-tools";
 import type { FrontEnd } from "./front-end";
 import type { HttpEnv } from "./http";
 import { httpFailure, WIRE_CODES } from "./http-errors";
@@ -24,6 +25,8 @@ export function createHttpApp(services: Services, gate: Gate, frontEnd: FrontEnd
     gate.checkOrigin(c.env.incoming.headers);
     return next();
   });
+  // Ahead of sign-in, since an agent brings a token of its own.
+  app.all(`/${SESSION_TOOLS_PATH}`, (c) => services.sessionTools.serve(c.req.raw));
   app.route("/", signInRoutes(gate, base));
   app.use((c, next) => {
     c.set("services", services);

@@ -1,8 +1,15 @@
-import type { z } from "zod";
+import { createHash, randomBytes } from "node:crypto";
+import { z } from "zod";
+import { AppError, messageOf } from "@/lib/errors";
 import type { SessionHead } from "@/lib/session/types";
 import type { AgentSetup } from "@/server/agents/types";
-import { pending } from "@/server/pending";
+import { describeIssues } from "@/server/api/trpc";
+import type { McpResult, McpTool } from "@/server/mcp/types";
 import type { Deps } from "@/server/services";
+
+/** Where hosted agents reach the tools, below the server's base path. */
+export const SESSION_TOOLS_PATH = "api/session-tools/mcp";
+const LOOPBACK_FOR: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
 /** A tool of Wheelhouse's own, which every backend can be given. It runs without asking. */
 export interface SessionTool<Input = never> {
@@ -20,8 +27,71 @@ export interface SessionTools {
   list(): Pick<SessionTool<unknown>, "name" | "description" | "input" | "grantedOnly">[];
   /** The named tools, bound to one session's agent until `released` fires. Undefined if there are none. */
   bind(session: () => SessionHead, names: string[], released: AbortSignal): AgentSetup["sessionTools"];
+  /** Answers a hosted agent's MCP request. Its bearer token comes from `bind`, and is good for nothing else. */
+  serve(request: Request): Promise<Response>;
 }
 
-export function createSessionTools(_deps: Deps<"config">): SessionTools {
-  return pending<SessionTools>("sessionTools", { list: () => [], bind: () => undefined });
+export function createSessionTools({ config, log }: Deps<"config" | "log">): SessionTools {
+  const registry = new Map<string, SessionTool<unknown>>();
+  /** By the token's digest, so that looking one up tells nothing about the others. */
+  const grants = new Map<string, McpTool[]>();
+
+  function bindOne(tool: SessionTool<unknown>, session: () => SessionHead, released: AbortSignal): McpTool {
+    const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(tool.input, { io: "input" });
+    const result = (text: string, isError: boolean): McpResult => ({ text, isError, images: [] });
+    return {
+      name: tool.name,
+      description: tool.description,
+      inputSchema,
+      async call(input, stop) {
+        const parsed = tool.input.safeParse(input ?? {});
+        if (!parsed.success) return result(describeIssues(parsed.error), true);
+        const signal = AbortSignal.any([stop, released]);
+        try {
+          signal.throwIfAborted();
+          return result(await tool.run(parsed.data, { session: session(), signal }), false);
+        } catch (error) {
+          if (!(error instanceof AppError || signal.aborted)) log.error({ err: error }, `${tool.name} failed`);
+          return result(messageOf(error), true);
+        }
+      },
+    };
+  }
+
+  function address(): string {
+    const host = LOOPBACK_FOR[config.host] ?? config.host;
+    const base = config.baseUrl?.pathname ?? "/";
+    return `http://${host.includes(":") ? `[${host}]` : host}:${config.port}${base}${SESSION_TOOLS_PATH}`;
+  }
+
+  return {
+    list: () => [...registry.values()],
+
+    register(tool) {
+      if (registry.has(tool.name)) throw new AppError("conflict", `There is already a tool named ${tool.name}.`);
+      registry.set(tool.name, tool);
+    },
+
+    bind(session, names, released) {
+      const tools = [...registry.values()]
+        .filter(({ name }) => names.includes(name))
+        .map((tool) => bindOne(tool, session, released));
+      if (tools.length === 0 || released.aborted) return undefined;
+      const token = randomBytes(24).toString("base64url");
+      grants.set(digest(token), tools);
+      released.addEventListener("abort", () => grants.delete(digest(token)), { once: true });
+      const headers = { Authorization: `Bearer ${token}` };
+      return { tools, server: { type: "http", name: "wheelhouse", url: address(), headers } };
+    },
+
+    async serve(request) {
+      const tools = grants.get(digest(request.headers.get("authorization")?.match(/^Bearer (.+)$/i)?.[1] ?? ""));
+      if (!tools) throw new AppError("unauthorized", "This needs the token of an agent that is still running.");
+      return (await import("./mcp")).serveTools(tools, config.version, request);
+    },
+  };
+}
+
+function digest(token: string): string {
+  return createHash("sha256").update(token).digest("base64");
 }

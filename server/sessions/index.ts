@@ -6,7 +6,7 @@ import type { Deps } from "@/server/services";
 import { SessionLog } from "./log";
 import { DEFAULT_AGENT_TYPE } from "./recipes";
 import { Session, type SessionDeps } from "./session";
-import { SessionStore } from "./store";
+import { type Entry, SessionStore } from "./store";
 import { newHead, summarize } from "./summary";
 
 /** How often sessions that nobody uses are dropped from memory. One must go a whole period untouched. */
@@ -35,12 +35,24 @@ export interface Sessions {
   list(workspaceId: string): SessionSummary[];
   search(workspaceId: string, query: string): Promise<SessionSummary[]>;
   onListChange(listener: () => void): () => void;
+  /** Every session of the server, in no order. */
+  all(): SessionSummary[];
+  summary(id: string): SessionSummary | undefined;
+  /**
+   * Each event of any session, in order and once it is stored, with the state it led to. A listener's failure is
+   * logged. Turns that a killed server left open end before anyone listens: read those from the session at start.
+   */
+  onEvent(listener: (entry: Entry) => unknown): () => void;
+  /** Runs, and is awaited, before a session is deleted. Throwing refuses the deletion. */
+  beforeDelete(hook: (session: Session) => Promise<void>): void;
 }
 
 export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">): Promise<Sessions> {
   const store = new SessionStore(deps.db);
   const summaries = new Map((await store.summaries()).map((summary) => [summary.id, summary]));
   const listChanges = createEmitter();
+  const events = createEmitter<Entry>();
+  const deleteHooks: ((session: Session) => Promise<void>)[] = [];
   const live = new Map<string, Promise<Session>>();
   const touched = new Set<string>();
 
@@ -54,6 +66,7 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
   function makeSession(state: SessionState, draft: boolean): Session {
     const log = new SessionLog(store, deps.log, state, draft);
     log.onPublish(() => live.has(state.head.id) && !log.isDraft && publish(log.stored));
+    log.onEntry(events.emit);
     return new Session(deps, log, store);
   }
 
@@ -130,6 +143,17 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
     findByMessage: (messageId) => store.findByReceipt(messageId),
     list,
     onListChange: listChanges.on,
+    all: () => [...summaries.values()],
+    summary: (id) => summaries.get(id),
+    beforeDelete: (hook) => void deleteHooks.push(hook),
+    onEvent: (listener) =>
+      events.on(async (entry) => {
+        try {
+          await listener(entry);
+        } catch (error) {
+          deps.log.error({ err: error }, `Could not act on a session's ${entry.event.type}`);
+        }
+      }),
     warm: async (target) => (await openOrCreate(target)).warm(),
 
     async search(workspaceId, query) {
@@ -161,6 +185,7 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
 
     async delete(session) {
       const { id, workspaceId } = session.head;
+      for (const hook of deleteHooks) await hook(session);
       await session.close("deleted");
       await store.delete(id);
       live.delete(id);

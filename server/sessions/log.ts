@@ -7,7 +7,7 @@ import type { HeadPatch, SessionEvent, SessionUpdate } from "@/lib/session/event
 import { reduce } from "@/lib/session/reducer";
 import type { SessionState, Turn } from "@/lib/session/types";
 import { latest } from "@/server/api/latest";
-import { type Batch, type SessionStore, TURNS_PER_PAGE } from "./store";
+import { type Batch, type Entry, type SessionStore, TURNS_PER_PAGE } from "./store";
 
 /** How far back a viewer can resume by number. One that is further behind gets a snapshot. */
 const RECENT_EVENTS = 512;
@@ -28,6 +28,7 @@ export class SessionLog {
   #phase: "draft" | "open" | "closed" | "deleted";
   #viewers = 0;
   readonly #published = createEmitter();
+  readonly #entries = createEmitter<Entry>();
 
   constructor(
     private readonly store: SessionStore,
@@ -59,6 +60,8 @@ export class SessionLog {
   }
 
   readonly onPublish = this.#published.on;
+  /** Each event, once it is stored. */
+  readonly onEntry = this.#entries.on;
 
   keep(): void {
     if (!this.isDraft) return;
@@ -176,6 +179,7 @@ export class SessionLog {
     }
     if (this.#recent.length > 2 * RECENT_EVENTS) this.#recent = this.#recent.slice(-RECENT_EVENTS);
     this.#published.emit();
+    for (const entry of batch.entries) this.#entries.emit(entry);
   }
 }
 
