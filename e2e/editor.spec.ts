@@ -57,6 +57,16 @@ test("tabs, splits, positions and the git gutter", async ({ page, ide }) => {
     await page.keyboard.press("Shift+ArrowDown");
     await page.keyboard.press("ControlOrMeta+i");
     await expect(page.getByText("long.txt:202-203")).toBeVisible();
+    await editorGroup(page)
+      .locator(".view-line", { hasText: "line 200" })
+      .getByText("line 200")
+      .click({ button: "right", position: { x: 45, y: 8 } });
+    await expect(page.getByRole("menuitem", { name: "Add to Chat" })).toBeVisible();
+    await expect(page.locator(".monaco-menu-container .monaco-scrollable-element")).toHaveCSS(
+      "background-color",
+      "rgb(255, 255, 255)",
+    );
+    await page.keyboard.press("Escape");
   });
 
   await test.step("the layout comes back after a reload", async () => {

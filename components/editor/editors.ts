@@ -19,7 +19,8 @@ usePreferences.subscribe(() => {
 export function editorOf(groupId: number): editor.IStandaloneCodeEditor {
   let editor = editors.get(groupId);
   if (!editor) {
-    const host = Object.assign(document.createElement("div"), { className: "absolute inset-0" });
+    // Monaco puts its context menu in the host, and defines its colours only under its own class names.
+    const host = Object.assign(document.createElement("div"), { className: "monaco-component absolute inset-0" });
     editor = loadedMonaco().editor.create(host, { ...editorOptions(), model: null });
     editor.createContextKey("isWorkspaceFile", true);
     editors.set(groupId, editor);

@@ -45,7 +45,9 @@ export function sharePresence(
       const { anchor, head } = selection;
       const position = model.getPositionAt(head);
       const node = document.createElement("div");
-      node.className = `peer-cursor ${peerClass(peer)} ${position.lineNumber === 1 ? "first-line" : ""}`;
+      // The name covers the line above, unless there is none or this person is on it.
+      const below = [0, editor.getPosition()?.lineNumber].includes(position.lineNumber - 1);
+      node.className = `peer-cursor ${peerClass(peer)} ${below ? "name-below" : ""}`;
       node.style.height = `${editor.getOption(monaco.editor.EditorOption.lineHeight)}px`;
       node.appendChild(document.createElement("span")).textContent = peerName(peer);
       const widget: editor.IContentWidget = {
@@ -76,7 +78,11 @@ export function sharePresence(
     });
 
   const stop = client.on({ state: drawSoon, edits: drawSoon, typed: drawSoon });
-  const listeners = [editor.onDidChangeCursorSelection(report), editor.onDidFocusEditorText(report)];
+  const listeners = [
+    editor.onDidChangeCursorPosition(drawSoon),
+    editor.onDidChangeCursorSelection(report),
+    editor.onDidFocusEditorText(report),
+  ];
   drawSoon();
   report();
   return () => {
