@@ -3,6 +3,8 @@ export interface Config {
   /** The absolute path of the folder given at start. */
   folder: string;
   dataDir: string;
+  /** Accounts, roles and a sandbox for each workspace, in place of one shared token. */
+  team?: boolean;
   /** Where Wheelhouse is installed: the parent of `config/`, `examples/` and `dist/`. */
   packageRoot: string;
   host: string;

@@ -14,6 +14,7 @@ Serves a browser IDE on a folder (default: the current one).
   --data-dir <path>  Where sessions and settings are kept (default: ~/.wheelhouse)
   --base-url <url>   The address that people open, when it has a name or a proxy
   --grpc-port <n>    Also serve gRPC on this port
+  --team             Accounts, roles and a sandbox for each workspace
   --no-open          Do not open a browser
   --version          Print the version
   --help             Print this text
@@ -30,12 +31,14 @@ const FLAGS = {
   "data-dir": { type: "string" },
   "base-url": { type: "string" },
   "grpc-port": { type: "string" },
+  team: { type: "boolean", default: false },
   "no-open": { type: "boolean", default: false },
   help: { type: "boolean", short: "h", default: false },
   version: { type: "boolean", short: "v", default: false },
 } as const;
 
-export interface Options extends Pick<Config, "folder" | "dataDir" | "host" | "port" | "grpcPort" | "baseUrl"> {
+export interface Options
+  extends Pick<Config, "folder" | "dataDir" | "team" | "host" | "port" | "grpcPort" | "baseUrl"> {
   open: boolean;
   help: boolean;
   printVersion: boolean;
@@ -51,6 +54,7 @@ export function parseOptions(args: string[], cwd: string): Options {
   return {
     folder: resolve(cwd, positionals[0] ?? "."),
     dataDir: resolve(cwd, values["data-dir"] || join(homedir(), ".wheelhouse")),
+    team: values.team,
     host: values.host.trim(),
     port: parsePort(values.port, "--port"),
     grpcPort: values["grpc-port"] === undefined ? undefined : parsePort(values["grpc-port"], "--grpc-port"),

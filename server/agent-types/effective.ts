@@ -73,7 +73,10 @@ export function effectiveSetup(recipe: Recipe, around: Surroundings): Effective 
       mcpServers: mcp && Object.keys(mcp).length > 0 ? Object.entries(mcp).flatMap(mcpServer) : undefined,
       process: Object.keys(process).length > 0 ? process : undefined,
       metadata: server?.metadata && Object.keys(server.metadata).length > 0 ? server.metadata : undefined,
-      provider: requestProvider(overrides),
+      // A request that hands its provider over in variables has done so itself.
+      provider: Object.values(server?.env ?? {}).some((value) => value.includes("{MODEL_PROVIDER_"))
+        ? undefined
+        : requestProvider(overrides),
       sideJobs,
     }),
     sessionTools: [

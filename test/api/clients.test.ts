@@ -37,7 +37,11 @@ test("the documented curl and grpcurl examples run", async () => {
     ["curl", { system: "Answer in one sentence." }],
     ["grpcurl", { prompt: "Briefly: Describe this project" }],
   ]) {
-    const { code, stdout, stderr } = await exec("bash", ["-ec", page.split(`\`\`\`sh ${tool}\n`)[1].split("```")[0]]);
+    const { code, stdout, stderr } = await exec("bash", [
+      "-ec",
+      `cd "$0"\n${page.split(`\`\`\`sh ${tool}\n`)[1].split("```")[0]}`,
+      join(packageRoot, "config/proto"),
+    ]);
     expect([code, stderr]).toEqual([0, ""]);
     expect(stdout).toMatch(/prompt_start[\s\S]*A small[\s\S]*end_turn/);
     expect(model.requests().at(-1)).toMatchObject(received);
@@ -64,7 +68,6 @@ test("gRPC has the same sign-in, rules and refusals", async () => {
   for (const method of ["Chat", "SubscribeProgress", "CancelSession", "GetStatus", "StopAgent"]) {
     expect((await call(method, {}, "wrong")).stderr).toContain("Unauthenticated");
   }
-  expect((await exec("grpcurl", ["-plaintext", env.GRPC, "list"])).stderr).toContain("Unauthenticated");
   expect((await call("Chat", { prompt: "x", user_prompt: "dropped" })).stderr).toMatch(
     /InvalidArgument[\s\S]*user_prompt/,
   );

@@ -4,12 +4,23 @@ import { connect } from "./client";
 import { createScratch, packageRoot, type ScratchOptions } from "./workspace";
 
 /** The whole server, in this process, on a scratch workspace. It is stopped and removed after the test. */
-export async function startApp(options: ScratchOptions & { baseUrl?: string } = {}) {
+export async function startApp(options: ScratchOptions & { baseUrl?: string; team?: boolean } = {}) {
   const scratch = createScratch(options);
   const { folder, dataDir, env } = scratch;
   const baseUrl = options.baseUrl ? new URL(options.baseUrl) : null;
   const boot = (port) =>
-    start({ folder, dataDir, env, port, baseUrl, packageRoot, host: "127.0.0.1", version: "0.0.0", dev: false });
+    start({
+      folder,
+      dataDir,
+      env,
+      port,
+      baseUrl,
+      team: options.team,
+      packageRoot,
+      host: "127.0.0.1",
+      version: "0.0.0",
+      dev: false,
+    });
   let server = await boot(0);
   let client = connect(server.url);
   onTestFinished(async () => {

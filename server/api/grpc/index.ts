@@ -13,7 +13,6 @@ import {
   status,
 } from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
-import { ReflectionService } from "@grpc/reflection";
 import { AppError } from "@/lib/errors";
 import { type Actor, owner } from "@/server/auth/authorize";
 import type { Gate } from "@/server/auth/gate";
@@ -92,7 +91,6 @@ export async function listenGrpc(services: Services, gate: Gate, port: number): 
     "grpc.max_receive_message_length": MAX_BODY_BYTES,
     "grpc.so_reuseport": 0,
   });
-  new ReflectionService(definition).addToServer(server);
   server.addService(definition["agent.AgentService"] as ServiceDefinition, {
     Chat: unary(async (request: ChatMessage, actor) => ({
       ...(await chatApi.chat(actor, toChatRequest(request))),
@@ -129,7 +127,7 @@ export async function listenGrpc(services: Services, gate: Gate, port: number): 
   });
 }
 
-/** Turns away every call without the token, reflection included, before its body is read. */
+/** Turns away every call without the token before its body is read. */
 function signIn(gate: Gate): ServerInterceptor {
   return (_method, call) =>
     new ServerInterceptingCall(call, {
