@@ -1,3 +1,4 @@
+import "./quick-fix.css";
 import type { editor } from "monaco-editor/editor";
 import { type Monaco, pathOf } from "@/components/editor/monaco";
 import { t } from "@/components/i18n";
