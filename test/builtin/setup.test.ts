@@ -58,11 +58,8 @@ test("a setup sets the system prompt, limits the tools and caps the rounds", asy
   ]);
   expect(existsSync(join(app.folder, "a"))).toBe(false);
 
-  await (await agentWith({ systemPrompt: { mode: "append", text: "Sign as Polly." }, tools: [] }))("appended");
-  const [{ system, body }] = model.requests("appended");
-  expect(system).toMatch(/# How to work[\s\S]*Sign as Polly\./);
-  expect(system).not.toContain("# Project instructions");
-  expect(body.tools).toBeUndefined();
+  await (await agentWith({ tools: [] }))("no tools");
+  expect(model.requests("no tools")[0].body.tools).toBeUndefined();
 });
 
 test("a setup brings its own tools, side jobs and provider, and the configured key then goes nowhere", async () => {

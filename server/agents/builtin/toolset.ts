@@ -10,6 +10,8 @@ const SLOW_MCP_MS = 500;
 /** The tools of one agent: those of the registry and of MCP servers that its setup allows, and the session's own. */
 export class Toolset {
   readonly #reportedFailures = new Set<string>();
+  /** A turn that begins right after `warm` joins its attempt. */
+  #connecting: ReturnType<Mcp["tools"]> | null = null;
 
   constructor(
     private readonly mcp: Mcp,
@@ -34,7 +36,11 @@ export class Toolset {
   async #connect(): ReturnType<Mcp["tools"]> {
     const { workspaceId, setup } = this.options;
     const wantsNone = setup.tools?.every((name) => !name.startsWith("mcp__"));
-    return wantsNone ? { tools: [], failures: [] } : this.mcp.tools(workspaceId, setup.mcpServers);
+    if (wantsNone) return { tools: [], failures: [] };
+    this.#connecting ??= this.mcp.tools(workspaceId, setup.mcpServers).finally(() => {
+      this.#connecting = null;
+    });
+    return this.#connecting;
   }
 
   async #mcpTools(signal: AbortSignal): Promise<Tool[]> {
