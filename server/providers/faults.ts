@@ -8,7 +8,7 @@ const MAX_DETAIL_CHARS = 300;
  * `busy` and `broken` may pass by themselves. `overflow` needs a shorter history, and `rejected` a different request.
  * Nothing but a person can mend `final`.
  */
-export type FaultKind = "busy" | "broken" | "overflow" | "rejected" | "final";
+type FaultKind = "busy" | "broken" | "overflow" | "rejected" | "final";
 
 export interface Fault {
   kind: FaultKind;

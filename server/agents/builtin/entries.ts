@@ -7,7 +7,7 @@ import type {
 import type { PromptPart } from "../types";
 
 /** A picture or a PDF. `data` is base64. */
-export interface MediaPart {
+interface MediaPart {
   type: "file";
   filename: string;
   mediaType: string;
@@ -70,7 +70,7 @@ export function reminder(text: string): UserPart {
   return textPart(`<wheelhouse-note>\n${text}\n</wheelhouse-note>`);
 }
 
-export function canSend(mime: string, bytes: Uint8Array): boolean {
+function canSend(mime: string, bytes: Uint8Array): boolean {
   return MEDIA_TYPES.includes(mime) && bytes.length <= MAX_MEDIA_BYTES;
 }
 

@@ -4,11 +4,7 @@ import type { AgentSetup } from "../types";
 
 type SideJob = keyof NonNullable<AgentSetup["sideJobs"]>["templates"];
 
-export function renderTemplate(name: keyof typeof shipped.agents, variables: Record<string, string> = {}): string {
-  return renderSections(shipped.agents[name].sections, variables);
-}
-
 /** The setup's own template for a side job, or else the shipped one. */
 export function sideJobPrompt(setup: AgentSetup, job: SideJob, variables: Record<string, string> = {}): string {
-  return setup.sideJobs ? renderSections(setup.sideJobs.templates[job], variables) : renderTemplate(job, variables);
+  return renderSections(setup.sideJobs?.templates[job] ?? shipped.agents[job].sections, variables);
 }
