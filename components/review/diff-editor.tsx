@@ -82,7 +82,7 @@ function DiffEditor({ monaco, path, original, modified, children }: DiffEditorPr
     if (!host.current) return;
     const created = monaco.editor.createDiffEditor(host.current, {
       ...editorOptions(),
-      ...(narrow && { wordWrap: "on", fontSize: 12, lineNumbersMinChars: 2, compactMode: true }),
+      ...(narrow && { wordWrap: "on", fontSize: 12, compactMode: true }),
       readOnly: true,
       domReadOnly: true,
       minimap: { enabled: false },
@@ -95,7 +95,8 @@ function DiffEditor({ monaco, path, original, modified, children }: DiffEditorPr
       renderGutterMenu: false,
       renderMarginRevertIcon: false,
       renderSideBySideInlineBreakpoint: SIDE_BY_SIDE_PX,
-      hideUnchangedRegions: { enabled: true, contextLineCount: 4, minimumLineCount: 10 },
+      // The compact layout has no handle to unfold them by.
+      hideUnchangedRegions: { enabled: !narrow, contextLineCount: 4, minimumLineCount: 10 },
       occurrencesHighlight: "off",
       selectionHighlight: false,
       renderLineHighlight: "gutter",
@@ -132,6 +133,8 @@ function DiffEditor({ monaco, path, original, modified, children }: DiffEditorPr
       const unused = wanted ? diff.getModel() : view.model;
       if (wanted) {
         const top = diff.getModifiedEditor().getScrollTop();
+        const lines = Math.max(view.model.original.getLineCount(), view.model.modified.getLineCount());
+        diff.updateOptions({ lineNumbersMinChars: Math.max(3, String(lines).length + 1) });
         diff.setModel(view);
         diff.getModifiedEditor().setScrollTop(top);
         setShown({ original, modified });

@@ -40,7 +40,15 @@ export function Zone({ editor, afterLine, height, order, children }: ZoneProps):
         onDomNodeTop: (top) => node.style.setProperty("top", `${top}px`),
       });
     });
-    return () => editor.changeViewZones((zones) => zones.removeZone(zone));
+    const revealForKeyboard = (): void => {
+      if (node.querySelector("button:focus-visible"))
+        editor.revealLineInCenterIfOutsideViewport(Math.max(afterLine, 1));
+    };
+    node.addEventListener("focusin", revealForKeyboard);
+    return () => {
+      node.removeEventListener("focusin", revealForKeyboard);
+      editor.changeViewZones((zones) => zones.removeZone(zone));
+    };
   }, [editor, node, afterLine, height, order]);
 
   return createPortal(children, node);

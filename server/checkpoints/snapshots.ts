@@ -42,6 +42,8 @@ const DEFAULT_EXCLUDES = [`${UPLOADS_PREFIX}*/`, STAGING_GLOB, "node_modules/", 
 const STAT_BATCH = 256;
 /** From this many files on, writing one pack is several times faster than a file for each. */
 const PACK_FROM_FILES = 500;
+/** Writing one pack takes time that grows with the square of its files. */
+const MAX_PACK_FILES = 5_000;
 const MAX_UNREADABLE_FILES = 50;
 const MAX_FILES_BEHIND = 200;
 
@@ -182,8 +184,11 @@ export class Snapshots {
     const bulk = this.#packsInBulk && paths.length >= PACK_FROM_FILES ? ["-c", "core.bigFileThreshold=1"] : [];
     for (let rest = paths; rest.length > 0; ) {
       const args = [...bulk, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-      const { code, stderr } = await this.git.attempt(args, { stdin: joinFields(rest) });
-      if (code === 0) break;
+      const { code, stderr } = await this.git.attempt(args, { stdin: joinFields(rest.slice(0, MAX_PACK_FILES)) });
+      if (code === 0) {
+        rest = rest.slice(MAX_PACK_FILES);
+        continue;
+      }
       const culprit = /Unable to process path (.*)\n$/s.exec(stderr)?.[1];
       if (!culprit || unreadable.push(culprit) > MAX_UNREADABLE_FILES) {
         throw new AppError("unavailable", stderr.trim().split("\n")[0] || "git was stopped.");

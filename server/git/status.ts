@@ -6,7 +6,7 @@ import { explainFailure } from "./explain";
 import { attemptGit, runGit } from "./run";
 
 /** In each list that a browser receives. */
-export const MAX_LISTED_CHANGES = 5_000;
+const MAX_LISTED_CHANGES = 5_000;
 
 const MARKS: Record<string, GitMark> = { A: "added", C: "added", D: "deleted", R: "renamed" };
 

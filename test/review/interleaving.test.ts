@@ -68,7 +68,7 @@ test("no order of typing, agent writes, shell writes, undo, redo and restarts lo
       while (
         !(await editor.save().then(
           () => true,
-          (error) => expect(error.message).toMatch(/conflict/i) && false,
+          (error) => expect(error.message).toMatch(/Choose a version/) && false,
         ))
       ) {
         hadConflict = true;
