@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { ChevronDown, FilePen, ListTodo, type LucideIcon, Settings2, ShieldQuestion, Zap } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
+import { useOverview } from "@/components/agent-types/overview";
 import { useBackends } from "@/components/api/backends";
 import { t } from "@/components/i18n";
 import { useOpenSession, useSession } from "@/components/session/store";
@@ -53,11 +54,15 @@ export function AgentPickers(): ReactNode {
   const config = useDraftConfig();
   const backends = useBackends()?.backends ?? [];
   const started = useSession((session) => (session?.head.turnCount ?? 0) > 0);
+  const types = useOverview().data?.types.filter(({ name }) => name !== "compressor") ?? [];
+  const { agentType = "main" } = config;
   const sessionModels = useSession((session) => session?.head.models);
 
   const backend = backends.find(({ id }) => id === config.backend);
   const models = sessionModels?.length ? sessionModels : (backend?.models ?? []);
-  const modelName = models.find(({ id }) => id === config.model)?.name ?? config.model ?? t("Default model");
+  // Until the session exists, the server has not yet put the type's model in its config.
+  const model = (!started && types.find(({ name }) => name === agentType)?.definition.model) || config.model;
+  const modelName = models.find(({ id }) => id === model)?.name ?? model ?? t("Default model");
 
   const backendItems = (): MenuItem[] => [
     { heading: started ? t("Hand this conversation to") : t("Agent") },
@@ -67,6 +72,13 @@ export function AgentPickers(): ReactNode {
       checked: id === config.backend,
       disabled: state === "unsupported",
       run: () => choose({ backend: id }),
+    })),
+    "separator",
+    { heading: t("Agent type") },
+    ...types.map(({ name, definition }) => ({
+      label: name,
+      checked: name === agentType,
+      run: () => choose({ agentType: name, ...(definition.backend && { backend: definition.backend }) }),
     })),
     "separator",
     { label: t("Manage agents…"), icon: Settings2, run: () => openSettings("agents") },
@@ -85,7 +97,10 @@ export function AgentPickers(): ReactNode {
   return (
     <div className="flex min-w-0 flex-1 items-center">
       <Menu items={backendItems}>
-        <Picker name={t("Agent")} value={backend?.name ?? config.backend} />
+        <Picker
+          name={t("Agent")}
+          value={[backend?.name ?? config.backend, agentType !== "main" && agentType].filter(Boolean).join(" · ")}
+        />
       </Menu>
       <Menu items={modelItems}>
         <Picker name={t("Model")} value={modelName} />

@@ -1,3 +1,4 @@
+import agentTypes from "../agent-types/zh.json";
 import agents from "../agents/zh.json";
 import chat from "../chat/zh.json";
 import composer from "../composer/zh.json";
@@ -22,6 +23,7 @@ import ui from "../ui/zh.json";
 import workspaces from "../workspaces/zh.json";
 
 export const zh: Record<string, string> = {
+  ...agentTypes,
   ...agents,
   ...chat,
   ...composer,

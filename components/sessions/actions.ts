@@ -1,4 +1,5 @@
-import { Archive, ArchiveRestore, Download, Link, Pencil, Trash2 } from "lucide-react";
+import { Archive, ArchiveRestore, Download, Link, Pencil, SlidersHorizontal, Trash2 } from "lucide-react";
+import { showSessionConfig } from "@/components/agent-types/commands";
 import { api } from "@/components/api/client";
 import { appUrl } from "@/components/api/urls";
 import { focusComposer } from "@/components/composer/draft";
@@ -62,6 +63,7 @@ export function sessionMenuItems(session: Target, startRename: () => void): Menu
     { label: t("Rename"), icon: Pencil, run: startRename },
     { label: t("Copy link"), icon: Link, run: () => copySessionLink(session) },
     { label: t("Export as Markdown"), icon: Download, run: () => exportSession(session) },
+    { label: t("Session configuration"), icon: SlidersHorizontal, run: () => showSessionConfig(session.id) },
     "separator",
     session.archived
       ? { label: t("Unarchive"), icon: ArchiveRestore, run: () => setArchived(session, false) }

@@ -1,6 +1,20 @@
-import { BookOpen, Bot, Braces, Code, KeyRound, type LucideIcon, Plug, Settings2, ShieldCheck } from "lucide-react";
+import {
+  BookOpen,
+  Bot,
+  Braces,
+  Code,
+  KeyRound,
+  type LucideIcon,
+  Plug,
+  ScrollText,
+  Settings2,
+  Shapes,
+  ShieldCheck,
+} from "lucide-react";
 import { Tabs } from "radix-ui";
 import type { ComponentType, ReactNode } from "react";
+import { AgentTypesSettings } from "@/components/agent-types/agent-types-settings";
+import { PromptsSettings } from "@/components/agent-types/prompts-settings";
 import { AgentsSettings } from "@/components/agents/agents-settings";
 import { EditorSettings } from "@/components/editor/editor-settings";
 import { GuidanceSettings } from "@/components/guidance/guidance-settings";
@@ -19,6 +33,8 @@ const PAGES: { id: SettingsPage; title: string; icon: LucideIcon; Page: Componen
   { id: "editor", title: t("Editor"), icon: Code, Page: EditorSettings },
   { id: "providers", title: t("Models"), icon: KeyRound, Page: ProvidersSettings },
   { id: "agents", title: t("Agents"), icon: Bot, Page: AgentsSettings },
+  { id: "agent-types", title: t("Agent types"), icon: Shapes, Page: AgentTypesSettings },
+  { id: "prompts", title: t("Prompts"), icon: ScrollText, Page: PromptsSettings },
   { id: "guidance", title: t("Rules and skills"), icon: BookOpen, Page: GuidanceSettings },
   { id: "policy", title: t("Guard"), icon: ShieldCheck, Page: PolicySettings },
   { id: "mcp", title: t("MCP servers"), icon: Plug, Page: McpSettings },

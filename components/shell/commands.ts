@@ -1,4 +1,5 @@
 import { matchKeyBindingPress, parseKeybinding } from "tinykeys";
+import { agentTypesCommands } from "@/components/agent-types/commands";
 import { chatCommands } from "@/components/chat/commands";
 import { composerCommands } from "@/components/composer/commands";
 import { editorCommands } from "@/components/editor/commands";
@@ -22,6 +23,7 @@ export function allCommands(): Command[] {
     ...paletteCommands,
     ...chatCommands,
     ...composerCommands,
+    ...agentTypesCommands,
     ...editorCommands,
     ...languagesCommands,
     ...filesCommands,

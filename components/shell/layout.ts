@@ -4,7 +4,17 @@ import { workspaceId } from "@/components/api/boot";
 
 export type SidebarView = "sessions" | "files" | "search" | "git" | "review";
 export type PanelTab = "terminal" | "problems";
-export type SettingsPage = "general" | "editor" | "providers" | "agents" | "policy" | "mcp" | "languages" | "guidance";
+export type SettingsPage =
+  | "general"
+  | "editor"
+  | "providers"
+  | "agents"
+  | "policy"
+  | "mcp"
+  | "languages"
+  | "guidance"
+  | "agent-types"
+  | "prompts";
 export type Pane = "chat" | "sidebar" | "editor" | "panel";
 
 interface Layout {

@@ -48,6 +48,14 @@ export const templateEditSchema = z.strictObject({
 export type TemplateEdit = z.infer<typeof templateEditSchema>;
 export type Template = Required<TemplateEdit>;
 
+export const BLANK_TEMPLATE: Template = {
+  description: "",
+  extends: null,
+  sections: [],
+  template_variables: [],
+  versions: {},
+};
+
 /** Sections of one name become one, with the later layer's fields winning. */
 export function layerSections(...layers: SectionEdit[][]): SectionEdit[] {
   const merged = new Map<string, SectionEdit>();
@@ -72,6 +80,18 @@ export function sectionsOf(
 export function chainOf(templates: Record<string, Template>, name: string | null): Template[] {
   const template = name === null ? undefined : templates[name];
   return template ? [...chainOf(templates, template.extends), template] : [];
+}
+
+/** The values of a template's own variables. */
+export function variablesOf(templates: Record<string, Template>, name: string): Record<string, string> {
+  const declared = chainOf(templates, name).flatMap(({ template_variables }) => template_variables);
+  return Object.fromEntries(declared.map((variable) => [variable.key, variable.default]));
+}
+
+export function fitsStacks({ stacks }: Section, detected: string[]): boolean {
+  return (
+    stacks.length === 0 || stacks.some((name) => detected.some((found) => found.toLowerCase() === name.toLowerCase()))
+  );
 }
 
 const PLACEHOLDER = /\{\{(\w+)\}\}/g;

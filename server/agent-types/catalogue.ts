@@ -10,6 +10,7 @@ import {
   groupSchema,
 } from "@/lib/agent-types/definitions";
 import {
+  BLANK_TEMPLATE,
   layerSections,
   nameSchema,
   type SectionEdit,
@@ -55,7 +56,6 @@ export interface Catalogue {
 }
 
 const DEFAULT_GROUP: Group = { id: "default", name: "Default", description: "Whatever names no group." };
-const BLANK_TEMPLATE: Template = { description: "", extends: null, sections: [], template_variables: [], versions: {} };
 
 export function buildCatalogue(edits: Edits): Catalogue {
   const groups = (kind: GuidanceKind): Group[] => [

@@ -1,6 +1,6 @@
 import type { Definition } from "@/lib/agent-types/definitions";
 import type { Overrides } from "@/lib/agent-types/overrides";
-import { fill, renderSections } from "@/lib/agent-types/templates";
+import { fill, fitsStacks, renderSections } from "@/lib/agent-types/templates";
 import { splitModelId } from "@/lib/providers/inputs";
 import type { SessionConfig } from "@/lib/session/inputs";
 import type { AgentSetup } from "@/server/agents/types";
@@ -103,12 +103,9 @@ function systemPrompt(recipe: Recipe, around: Surroundings): AgentSetup["systemP
   ]);
   const variables = { ...recipe.variables, ...Object.fromEntries(options), ...around.variables };
   const custom = [fill(definition.system_prompt_template, variables), customPrompt].filter(Boolean).join("\n\n");
-  const stacks = around.stacks.map((name) => name.toLowerCase());
   const sections = recipe.sections.filter(
     (section) =>
-      section.enabled &&
-      (around.prompt === "ours" || !section.builtin_only) &&
-      (section.stacks.length === 0 || section.stacks.some((name) => stacks.includes(name.toLowerCase()))),
+      section.enabled && (around.prompt === "ours" || !section.builtin_only) && fitsStacks(section, around.stacks),
   );
   // A template with no place for the type's own text must not lose it.
   const placed = sections.some(({ content }) => content.includes("{{custom_append}}"));

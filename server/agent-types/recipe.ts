@@ -1,6 +1,6 @@
 import type { Definition } from "@/lib/agent-types/definitions";
 import type { Overrides } from "@/lib/agent-types/overrides";
-import { chainOf, type Section, sectionsOf } from "@/lib/agent-types/templates";
+import { chainOf, type Section, sectionsOf, variablesOf } from "@/lib/agent-types/templates";
 import { AppError } from "@/lib/errors";
 import type { AgentSetup } from "@/server/agents/types";
 import type { Catalogue } from "./catalogue";
@@ -57,9 +57,7 @@ export function makeRecipe(
     definition,
     promptVersion,
     sections: sectionsOf(templates, definition.prompt_template, promptVersion),
-    variables: Object.fromEntries(
-      chain.flatMap(({ template_variables }) => template_variables.map((variable) => [variable.key, variable.default])),
-    ),
+    variables: variablesOf(templates, definition.prompt_template),
     sideJobs: {
       templates: {
         compressor: [...sectionsOf(templates, prompt_template), extra],

@@ -5,6 +5,7 @@ import { guidanceKindSchema } from "@/lib/guidance";
 import { SHIPPED } from "@/server/agent-types/catalogue";
 import { groupUsers, templateUsers } from "@/server/agent-types/cross-check";
 import { surveyWorkspace } from "@/server/agent-types/survey";
+import { versionResults } from "@/server/agent-types/version-results";
 import { procedure, router, workspaceProcedure } from "../trpc";
 
 const named = z.object({ name: nameSchema });
@@ -47,6 +48,7 @@ export const agentTypesRouter = router({
   tools: procedure("view").query(({ ctx }) => ctx.services.agentTypes.tools()),
   /** The stacks and variables that a template is filled with here, for a preview. */
   survey: workspaceProcedure("view").query(({ ctx }) => surveyWorkspace(ctx.services, ctx.workspace.id)),
+  versionResults: procedure("admin").query(({ ctx }) => versionResults(ctx.services.db)),
   reload: procedure("admin").mutation(({ ctx }) => ctx.services.agentTypes.reload()),
 
   saveType: editing

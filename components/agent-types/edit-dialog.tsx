@@ -1,0 +1,55 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { t } from "@/components/i18n";
+import { Button } from "@/components/ui/button";
+import { confirm, Dialog } from "@/components/ui/dialog";
+import { Callout } from "@/components/ui/states";
+import { refreshOverview } from "./overview";
+
+interface EditDialogProps {
+  title: string;
+  changed: boolean;
+  save(): Promise<unknown>;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** A refused save shows why and keeps the form, and closing asks before it drops changes. */
+export function EditDialog({ title, changed, save, onClose, children }: EditDialogProps): ReactNode {
+  const saving = useMutation({ mutationFn: async () => save(), onSuccess: () => refreshOverview().then(onClose) });
+  async function leave(): Promise<void> {
+    if (!changed || (await confirm({ title: t("Discard your changes?"), action: t("Discard"), danger: true })))
+      onClose();
+  }
+  return (
+    <Dialog
+      title={title}
+      size="lg"
+      bare
+      onClose={leave}
+      footer={
+        <>
+          {saving.error && (
+            <Callout tone="danger" className="w-full">
+              {saving.error.message}
+            </Callout>
+          )}
+          <Button onClick={leave}>{t("Cancel")}</Button>
+          <Button variant="primary" busy={saving.isPending} onClick={() => saving.mutate()}>
+            {t("Save")}
+          </Button>
+        </>
+      }
+    >
+      {children}
+    </Dialog>
+  );
+}
+
+/** What the server is told about a save under `name` of something that was called `original`, or is new. */
+export function saveTarget(
+  original: string | undefined,
+  name: string,
+): { name: string; rename?: string; create?: boolean } {
+  return original === undefined ? { name: name.trim(), create: true } : { name: original, rename: name.trim() };
+}
