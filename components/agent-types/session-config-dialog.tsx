@@ -37,7 +37,6 @@ function SessionConfig({ sessionId }: { sessionId: string }): ReactNode {
     [systemPrompt?.mode === "append" ? t("Added to its system prompt") : t("System prompt"), systemPrompt?.text],
   ].filter(([, value]) => value);
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
     <dl tabIndex={0} className="grid gap-x-4 gap-y-2 outline-none sm:grid-cols-[9rem_1fr]">
       {rows.map(([label, value]) => (
         <Fragment key={label}>

@@ -135,9 +135,9 @@ export function TemplateDialog({ overview, original, initial, onClose }: Templat
             onRemove={(removed) => setOwn(own.filter((section) => section.name !== removed))}
           />
         </div>
-        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
         <section
           aria-label={t("Preview")}
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
           tabIndex={0}
           className="border-t bg-panel p-5 md:overflow-y-auto md:border-t-0 md:border-l"
         >

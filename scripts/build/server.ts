@@ -24,7 +24,7 @@ export const serverStep: Step = {
       minifyWhitespace: true,
       minifySyntax: true,
       external: [...Object.keys(dependencies), "next"],
-      define: { BUNDLED: "true" },
+      define: { BUNDLED: "true", __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
       // Bundled CommonJS packages still call `require` for Node's own modules.
       banner: {
         js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
