@@ -124,6 +124,8 @@ export interface AgentSetup {
 export interface StartOptions {
   sessionId: string;
   workspaceId: string;
+  /** Whose keys and budget the agent spends. In a team it serves that person's turns only. */
+  personId: string;
   /**
    * The memory to start from. `continue` is this session's latest cursor. `rewind` is an earlier one, and what
    * came after it must be forgotten. `fork` is another session's cursor, and that session must stay as it is.
@@ -156,6 +158,8 @@ export interface Agent {
   readonly alive: boolean;
   /** Names the agent's memory as it stands, or null while nothing has reached it. Read after every turn. */
   readonly cursor: string | null;
+  /** Rejects with an `AgentError` if the next turn may not start. */
+  admit?(): Promise<void>;
   /** Runs one turn. Rejects with an `AgentError`. */
   prompt(options: PromptOptions): Promise<StopReason>;
   /** Hands a message to the running turn. Resolves false if it cannot be delivered there; it is then queued. */

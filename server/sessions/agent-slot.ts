@@ -25,6 +25,7 @@ export interface Lease {
 interface Occupant {
   /** An agent serves only the backend and recipe it was started for. */
   startedFor: string;
+  personId: string;
   basisId: string | null;
   lease: Promise<Lease>;
   abort: AbortController;
@@ -39,7 +40,7 @@ export class AgentSlot {
   #idleTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly deps: Deps<"backends" | "sessionTools" | "log">,
+    private readonly deps: Deps<"config" | "backends" | "sessionTools" | "log">,
     private readonly log: SessionLog,
     private readonly store: SessionStore,
     private readonly recipes: Recipes,
@@ -49,13 +50,16 @@ export class AgentSlot {
     return this.#occupant === null;
   }
 
-  async acquire(): Promise<Lease> {
+  /** An agent runs for the author of the open turn. Between turns it stays whose it is, or starts for `typist`. */
+  async acquire(typist = "owner"): Promise<Lease> {
     this.#restartIdleTimer();
     const basis = await this.#basis();
     const { config } = openTurn(this.log.state) ?? this.log.state.head;
     const startedFor = `${config.backend} ${config.recipeId}`;
     const held = this.#occupant;
-    if (held?.startedFor === startedFor && held.basisId === (basis?.id ?? null)) {
+    const author = openTurn(this.log.state)?.messages[0]?.author.id;
+    const personId = this.deps.config.team ? (author ?? held?.personId ?? typist) : "owner";
+    if (held?.startedFor === startedFor && held.personId === personId && held.basisId === (basis?.id ?? null)) {
       // An agent that failed or died while nobody waited for it gets a fresh try.
       const lease = await held.lease.catch((error: unknown) => {
         if (this.#occupant === held || held.abort.signal.aborted) throw error;
@@ -67,9 +71,10 @@ export class AgentSlot {
     const abort = new AbortController();
     const occupant = {
       startedFor,
+      personId,
       basisId: basis?.id ?? null,
       abort,
-      lease: this.#start(config, basis, abort.signal),
+      lease: this.#start(config, personId, basis, abort.signal),
     };
     this.#occupant = occupant;
     try {
@@ -125,7 +130,7 @@ export class AgentSlot {
     return null;
   }
 
-  async #start(config: SessionConfig, basis: Turn | null, signal: AbortSignal): Promise<Lease> {
+  async #start(config: SessionConfig, personId: string, basis: Turn | null, signal: AbortSignal): Promise<Lease> {
     // The agent before may still be writing the memory that this one loads.
     await this.#closing;
     signal.throwIfAborted();
@@ -141,6 +146,7 @@ export class AgentSlot {
     const agent = await backend.start({
       sessionId: id,
       workspaceId,
+      personId,
       resume,
       model: config.model,
       setup: { ...setup, sessionTools },

@@ -1,7 +1,7 @@
 import { createEmitter } from "@/lib/emitter";
 import { AppError } from "@/lib/errors";
 import type { SessionConfig } from "@/lib/session/inputs";
-import type { SessionState, SessionSummary } from "@/lib/session/types";
+import type { SessionHead, SessionState, SessionSummary } from "@/lib/session/types";
 import type { Deps } from "@/server/services";
 import { SessionLog } from "./log";
 import { DEFAULT_AGENT_TYPE } from "./recipes";
@@ -28,7 +28,7 @@ export interface Sessions {
   /** Those in use, which include every one that has an agent. */
   inMemory(): Promise<Session[]>;
   openOrCreate(target: SessionTarget): Promise<Session>;
-  warm(target: SessionTarget): Promise<void>;
+  warm(target: SessionTarget, personId?: string): Promise<void>;
   fork(source: Session, options: { newSessionId: string; throughIndex: number; config?: SessionConfig }): Promise<void>;
   delete(session: Session): Promise<void>;
   /** The sessions of a workspace, its parent and their worktrees, most recently active first. */
@@ -43,8 +43,10 @@ export interface Sessions {
    * logged. Turns that a killed server left open end before anyone listens: read those from the session at start.
    */
   onEvent(listener: (entry: Entry) => unknown): () => void;
-  /** Runs, and is awaited, before a session is deleted. Throwing refuses the deletion. */
-  beforeDelete(hook: (session: Session) => Promise<void>): void;
+  /** A session was told to stop, whether or not a turn ran. */
+  onStop(listener: (session: Session) => void): () => void;
+  /** Runs once a session is deleted. `delete` waits for it. */
+  afterDelete(hook: (head: SessionHead) => Promise<void>): void;
 }
 
 export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">): Promise<Sessions> {
@@ -52,7 +54,8 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
   const summaries = new Map((await store.summaries()).map((summary) => [summary.id, summary]));
   const listChanges = createEmitter();
   const events = createEmitter<Entry>();
-  const deleteHooks: ((session: Session) => Promise<void>)[] = [];
+  const stops = createEmitter<Session>();
+  const deleteHooks: ((head: SessionHead) => Promise<void>)[] = [];
   const live = new Map<string, Promise<Session>>();
   const touched = new Set<string>();
 
@@ -67,7 +70,9 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
     const log = new SessionLog(store, deps.log, state, draft);
     log.onPublish(() => live.has(state.head.id) && !log.isDraft && publish(log.stored));
     log.onEntry(events.emit);
-    return new Session(deps, log, store);
+    const session = new Session(deps, log, store);
+    session.onStop(() => stops.emit(session));
+    return session;
   }
 
   async function load(id: string): Promise<Session> {
@@ -145,7 +150,8 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
     onListChange: listChanges.on,
     all: () => [...summaries.values()],
     summary: (id) => summaries.get(id),
-    beforeDelete: (hook) => void deleteHooks.push(hook),
+    onStop: stops.on,
+    afterDelete: (hook) => void deleteHooks.push(hook),
     onEvent: (listener) =>
       events.on(async (entry) => {
         try {
@@ -154,7 +160,7 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
           deps.log.error({ err: error }, `Could not act on a session's ${entry.event.type}`);
         }
       }),
-    warm: async (target) => (await openOrCreate(target)).warm(),
+    warm: async (target, personId) => (await openOrCreate(target)).warm(personId),
 
     async search(workspaceId, query) {
       const text = query.trim().toLowerCase();
@@ -185,13 +191,13 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
 
     async delete(session) {
       const { id, workspaceId } = session.head;
-      for (const hook of deleteHooks) await hook(session);
       await session.close("deleted");
       await store.delete(id);
       live.delete(id);
       summaries.delete(id);
       listChanges.emit();
       await deps.checkpoints.forgetSession(workspaceId, id);
+      for (const hook of deleteHooks) await hook(session.head);
     },
   };
 }

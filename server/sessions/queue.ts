@@ -56,10 +56,17 @@ export class MessageQueue {
     const free = queue.filter(({ id }) => !this.#held.has(id));
     const urgent = free.filter(({ id }) => this.#urgent.has(id));
     const waiting = urgent.length > 0 || queuePaused ? urgent : free;
-    const kindOf = ({ id, text, visibility, config = head.config }: UserMessage): string =>
+    const kindOf = ({ id, text, author, visibility, config = head.config }: UserMessage): string =>
       isSlashCommand(text, commands)
         ? id
-        : JSON.stringify([visibility === "silent", config.backend, config.model, config.mode, config.recipeId]);
+        : JSON.stringify([
+            author.id,
+            visibility === "silent",
+            config.backend,
+            config.model,
+            config.mode,
+            config.recipeId,
+          ]);
     const [first] = waiting;
     const end = first ? waiting.findIndex((message) => kindOf(message) !== kindOf(first)) : 0;
     const batch = end < 0 ? waiting : waiting.slice(0, end);

@@ -1,9 +1,11 @@
 import { nanoid } from "nanoid";
 import PQueue from "p-queue";
 import type { Overrides } from "@/lib/agent-types/overrides";
+import { createEmitter } from "@/lib/emitter";
 import { AppError } from "@/lib/errors";
 import type { Answer, MessageInput, SessionConfig } from "@/lib/session/inputs";
 import { asideText } from "@/lib/session/message";
+import { limitMode } from "@/lib/session/modes";
 import type { Author, SessionHead, Turn, UserMessage } from "@/lib/session/types";
 import { type Effective, masked } from "@/server/agent-types/effective";
 import type { Extras } from "@/server/agent-types/recipe";
@@ -18,13 +20,15 @@ import { type SessionStore, TURNS_PER_PAGE } from "./store";
 import { openTurn, titleFrom } from "./summary";
 import { activityOf, RunningTurn, type TurnDeps } from "./turn";
 
-export type SessionDeps = TurnDeps & Deps<"backends" | "agentTypes" | "sessionTools" | "secrets">;
+export type SessionDeps = TurnDeps & Deps<"config" | "backends" | "agentTypes" | "sessionTools" | "secrets">;
 
 export interface SendOptions {
   /** A retry: that turn and those after it are undone first. */
   replaces?: { turnId: string; force: string[] };
   /** A script's configuration. Without it the message runs on the session's. */
   overrides?: Overrides;
+  /** It starts no turn: the queue is paused until a person resumes it. */
+  hold?: boolean;
 }
 
 /** The commands that people give one session. Each resolves once its effect is stored. */
@@ -41,6 +45,10 @@ export class Session {
   /** Send now stops a turn without pausing the queue. */
   #keepQueueGoing = false;
   #closing = false;
+  readonly #stops = createEmitter();
+  /** Fires when it is told to stop, whether or not a turn runs. Send now is no such stop. */
+  readonly onStop = this.#stops.on;
+  #drafted: string | null = null;
 
   constructor(
     private readonly deps: SessionDeps,
@@ -89,18 +97,18 @@ export class Session {
     });
   }
 
-  warm(): void {
+  warm(personId?: string): void {
     this.deps.checkpoints.warm(this.head.workspaceId);
     // Starting an agent after an undo can make it forget for good, and the person may still redo.
     if (this.head.phase !== "idle" || this.head.redoCount > 0) return;
     // A failure is reported by the message that needs the agent.
-    this.#slot.acquire().catch(() => {});
+    this.#slot.acquire(personId).catch(() => {});
   }
 
   send(
-    input: MessageInput & Pick<UserMessage, "requestId">,
+    input: MessageInput & Pick<UserMessage, "requestId" | "fromSession">,
     { id, name }: Author,
-    { replaces, overrides }: SendOptions = {},
+    { replaces, overrides, hold }: SendOptions = {},
   ): Promise<void> {
     return this.#command(async () => {
       if (!(asideText(input.text) ?? input.text).trim() && input.attachments.length === 0) {
@@ -109,6 +117,7 @@ export class Session {
       if (await this.store.hasReceipt(this.head.id, input.id)) return;
       const latest = this.head.queue.findLast((queued) => queued.config)?.config ?? this.head.config;
       const config = overrides && (await this.#recipes.derive(latest, overrides));
+      if (config) this.#checkMode(config);
       if (replaces) await this.#history.undo(replaces.turnId, replaces.force);
 
       const whole: UserMessage = { ...input, author: { id, name }, at: Date.now(), config };
@@ -118,6 +127,7 @@ export class Session {
       this.log.addReceipt(message.id);
       if (message !== whole) this.#silent.set(message.id, whole);
       if (!this.head.title) this.log.patch({ title: titleFrom(message) });
+      if (hold) return this.log.patch({ queuePaused: true });
       // Someone who stops a turn and then types means the new message to run.
       if (!this.#running || this.head.phase === "stopping") this.#queue.putFirst(message.id);
       else if (asideText(message.text) !== null && message.visibility === "visible") this.#steer(message);
@@ -127,6 +137,7 @@ export class Session {
 
   async stop(): Promise<void> {
     this.#running?.turn.stop("stopped");
+    this.#stops.emit();
     await this.log.flushed();
   }
 
@@ -138,17 +149,27 @@ export class Session {
 
   configure(change: Partial<SessionConfig>): Promise<void> {
     return this.#command(async () => {
-      const config = await this.#recipes.change(this.head.config, change);
+      // A draft is told its whole config again and again, and its type's choices must win each time.
+      if (this.log.isDraft && JSON.stringify(change) === this.#drafted) return;
+      this.#drafted = JSON.stringify(change);
+      const base = this.log.isDraft ? { ...this.head.config, recipeId: undefined } : this.head.config;
+      const config = await this.#recipes.change(base, change);
+      this.#checkMode(config);
       const handedOver = config.backend !== this.head.config.backend;
       this.log.patch({ config, ...(handedOver && { commands: [], models: [], contextWindow: null }) });
     });
   }
 
   /** Makes it a sub-agent's or a workflow node's session. Call it before the first message. */
-  extend(extras: Extras): Promise<void> {
+  extend(extras: Extras, overrides: Overrides = {}): Promise<void> {
     return this.#command(async () =>
-      this.log.patch({ config: await this.#recipes.derive(this.head.config, {}, extras) }),
+      this.log.patch({ config: await this.#recipes.derive(this.head.config, overrides, extras) }),
     );
+  }
+
+  /** What the latest request changed about its agent. It may hold secrets. */
+  async overrides(): Promise<Overrides> {
+    return (await this.#recipes.of(this.head.config)).overrides;
   }
 
   /** What its agent is started with, secrets masked. */
@@ -203,6 +224,7 @@ export class Session {
   /** Stops its turn and ends its agent. The next message resumes it. */
   releaseAgent(): Promise<void> {
     return this.#command(async () => {
+      this.#stops.emit();
       await this.#endTurn("stopped");
       await this.#slot.release();
     });
@@ -246,6 +268,11 @@ export class Session {
       await this.log.flushed();
       return result;
     });
+  }
+
+  #checkMode({ mode }: SessionConfig): void {
+    if (limitMode(mode, this.head.modeLimit) === mode) return;
+    throw new AppError("forbidden", "A sub-agent cannot have a looser mode than its parent. Change the parent's mode.");
   }
 
   #steer(message: UserMessage): void {

@@ -152,6 +152,7 @@ export class RunningTurn implements AgentHost {
       slot.acquire(),
       buildMessages(this.deps.prompts, this.#ref.workspaceId, messages, overrides.user_prompt),
     ]);
+    await lease.agent.admit?.();
     const lead = await leadIn(this.deps.prompts, store, log.state.head, this.turn, lease);
     if (!lease.backend.abilities.awaitsCheckpoint) await this.#checkpoint;
     signal.throwIfAborted();

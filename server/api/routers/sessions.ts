@@ -45,7 +45,7 @@ export const sessionsRouter = router({
   /** Starts the agent while the person is still typing. A session made this way is stored with its first message. */
   warm: workspaceProcedure("run")
     .input(newOrExisting)
-    .mutation(({ ctx, input }) => ctx.services.sessions.warm(input)),
+    .mutation(({ ctx, input }) => ctx.services.sessions.warm(input, ctx.actor.id)),
 
   /** Resolves once the message is stored. It starts a turn, joins the queue or, as `/btw`, the running turn. */
   send: workspaceProcedure("run")
