@@ -6,7 +6,6 @@ import { reportError } from "@/components/ui/toast";
 
 export type Overview = Awaited<ReturnType<typeof api.agentTypes.overview.query>>;
 export type TypeEntry = Overview["types"][number];
-export type TemplateEntry = Overview["templates"][number];
 
 export function useOverview(): UseQueryResult<Overview, { message: string }> {
   return useQuery(trpc.agentTypes.overview.queryOptions());

@@ -8,10 +8,6 @@ export function currentAuthor(): Author {
   return { id: localStorage.authorId, name: localStorage.authorName || boot.me.name };
 }
 
-export function useDisplayName(): string {
-  return currentAuthor().name;
-}
-
 /** Reloads the page, since each open socket carries the name. */
 export function setDisplayName(name: string): void {
   localStorage.authorName = name.trim();
