@@ -25,6 +25,7 @@ import { createSessionTools } from "./session-tools";
 import { createSessions } from "./sessions";
 import { openDatabase } from "./store/database";
 import { loadSettings } from "./store/settings";
+import { createSubSessions } from "./sub-sessions";
 import { createTerminals } from "./terminals";
 import { createUploads } from "./uploads";
 import { createWorkspaces, existingFolder } from "./workspaces";
@@ -82,6 +83,7 @@ function buildServices(core: Deps<"config" | "log" | "lifetime">): Promise<Servi
     .then(provide("sessionTools", createSessionTools))
     .then(provide("agentTypes", createAgentTypes))
     .then(provide("sessions", createSessions))
+    .then(provide("subSessions", createSubSessions))
     .then(provide("chatApi", createChatApi));
 }
 

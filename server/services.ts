@@ -20,6 +20,7 @@ import type { SessionTools } from "./session-tools";
 import type { Sessions } from "./sessions";
 import type { Database } from "./store/database";
 import type { Settings } from "./store/settings";
+import type { SubSessions } from "./sub-sessions";
 import type { Terminals } from "./terminals";
 import type { Uploads } from "./uploads";
 import type { Workspaces } from "./workspaces/types";
@@ -50,6 +51,7 @@ export interface Services {
   sessionTools: SessionTools;
   agentTypes: AgentTypes;
   sessions: Sessions;
+  subSessions: SubSessions;
   chatApi: ChatApi;
 }
 

@@ -1,4 +1,4 @@
-import type { Answer, MessageInput, SessionConfig } from "./inputs";
+import type { Answer, MessageInput, Mode, SessionConfig } from "./inputs";
 
 export interface Author {
   id: string;
@@ -12,6 +12,8 @@ export interface UserMessage extends MessageInput {
   config?: SessionConfig;
   /** The script's own name for its request. */
   requestId?: string;
+  /** The session whose agent wrote it, if no person did. */
+  fromSession?: string;
 }
 
 /** Text that may be too large for the log. The whole of it is then at `/api/sessions/{id}/blobs/{blob}`. */
@@ -224,6 +226,20 @@ export interface SessionHead {
   costUsd: number | null;
   commands: SlashCommand[];
   models: ModelChoice[];
+  /** For a sub-agent: the session that started it. */
+  parentId?: string;
+  /** For a sub-agent: its parent's mode, which its own may not be looser than. */
+  modeLimit?: Mode;
+  /** For a sub-agent: the last turn whose outcome its parent has been given. */
+  reportedTurnId?: string;
+  /** What its sub-agents have spent, deleted ones included. */
+  subCostUsd?: number;
+  /** How many messages the agents of its tree have sent since a person last wrote. */
+  agentMessages?: number;
+  /** Shared by the sessions that were given one prompt. */
+  comparisonId?: string;
+  /** Set when its workspace was made for it. */
+  ownFolder?: "copy" | "empty";
 }
 
 export interface SessionState {
@@ -235,6 +251,18 @@ export interface SessionState {
 }
 
 export interface SessionSummary
-  extends Pick<SessionHead, "id" | "workspaceId" | "title" | "archived" | "activeAt" | "config"> {
+  extends Pick<
+    SessionHead,
+    "id" | "workspaceId" | "title" | "archived" | "activeAt" | "config" | "parentId" | "comparisonId" | "ownFolder"
+  > {
   status: "idle" | "working" | "waiting" | "failed";
+  /** For a sub-agent or a compared session. Others leave it out, so that their spending does not resend the list. */
+  task?: {
+    createdAt: number;
+    costUsd: number | null;
+    /** How its last turn ended. Null while one runs. */
+    ending: "done" | "failed" | "stopped" | null;
+    /** Whether its parent has yet to hear of that. */
+    unreported: boolean;
+  };
 }

@@ -64,7 +64,7 @@ export function createChatApi(
   const sessionsOf = (projectId: string): SessionSummary[] =>
     exists(projectId) ? sessions.list(projectId).filter(({ workspaceId }) => workspaceId === projectId) : [];
   const lastSession = (projectId: string): string | undefined =>
-    sessionsOf(projectId).find(({ archived }) => !archived)?.id;
+    sessionsOf(projectId).find(({ archived, parentId }) => !archived && !parentId)?.id;
 
   /** Runs work with the same key in the order it came. */
   function inOrder<T>(key: string, work: () => Promise<T>): Promise<T> {

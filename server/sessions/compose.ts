@@ -15,9 +15,14 @@ export async function buildMessages(
   userPrompt: string | null = null,
 ): Promise<BuiltPrompt> {
   const plain = messages.map((message) => ({ ...message, text: asideText(message.text) ?? message.text }));
-  const { parts, warnings } = await prompts.build(workspaceId, plain);
+  const typed = plain.filter(({ fromSession }) => !fromSession);
+  const built = await prompts.build(workspaceId, typed);
+  // A mention reads a file without the guard, so those in an agent's text stay text.
+  const relayed = plain.flatMap(({ fromSession, text }) => (fromSession ? [{ type: "text" as const, text }] : []));
+  const { warnings } = built;
+  const parts = [...built.parts, ...relayed];
   const [first, ...rest] = parts;
-  if (!userPrompt) return { parts, warnings };
+  if (!userPrompt || typed.length === 0) return { parts, warnings };
   const text = applyUserPrompt(userPrompt, first?.type === "text" ? first.text : "");
   return { parts: [{ type: "text", text }, ...(first?.type === "text" ? rest : parts)], warnings };
 }

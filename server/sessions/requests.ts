@@ -1,6 +1,7 @@
 import { nanoid } from "nanoid";
 import { AppError } from "@/lib/errors";
 import type { Answer } from "@/lib/session/inputs";
+import { limitMode } from "@/lib/session/modes";
 import type { Author, Question, RequestPart } from "@/lib/session/types";
 import type { PermissionRequest, PermissionResult } from "@/server/agents/types";
 import type { Action, Policy } from "@/server/policy/types";
@@ -21,8 +22,9 @@ export class Requests {
   ) {}
 
   async permission({ action, title, toolCallId, changes = [] }: PermissionRequest): Promise<PermissionResult> {
-    const { workspaceId, config } = this.log.state.head;
-    const verdict = await this.policy.judge(workspaceId, config.mode, action);
+    const { workspaceId, config, modeLimit } = this.log.state.head;
+    const mode = limitMode(config.mode, modeLimit);
+    const verdict = await this.policy.judge(workspaceId, mode, action);
     if (this.#closed) return CANCELLED;
     if (verdict.decision === "allow") return { allowed: true };
     if (verdict.decision === "deny") {
@@ -40,7 +42,7 @@ export class Requests {
       diffs: this.recorder.diffs(changes),
       resolution: null,
     });
-    if (answer?.kind === "allow_always" && verdict.always) await this.policy.remember(workspaceId, action, config.mode);
+    if (answer?.kind === "allow_always" && verdict.always) await this.policy.remember(workspaceId, action, mode);
     if (answer === null || this.#closed) return CANCELLED;
     return answer.kind === "reject"
       ? { allowed: false, cancelled: false, reason: "The user rejected this." }

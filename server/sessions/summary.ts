@@ -37,8 +37,30 @@ export function openTurn({ turns }: SessionState): Turn | null {
 }
 
 export function summarize(state: SessionState): SessionSummary {
-  const { id, workspaceId, title, archived, activeAt, config } = state.head;
-  return { id, workspaceId, title, archived, activeAt, config, status: statusOf(state) };
+  const { id, workspaceId, title, archived, activeAt, config, parentId, comparisonId, ownFolder } = state.head;
+  const summary = { id, workspaceId, title, archived, activeAt, config, status: statusOf(state) };
+  if (!parentId && !comparisonId) return summary;
+  const task = {
+    createdAt: state.head.createdAt,
+    costUsd: state.head.costUsd,
+    ending: endingOf(state.turns.at(-1)),
+    unreported: unreportedTurn(state) !== null,
+  };
+  return { ...summary, parentId, comparisonId, ownFolder, task };
+}
+
+function endingOf(turn: Turn | undefined): NonNullable<SessionSummary["task"]>["ending"] {
+  if (!turn?.outcome) return null;
+  if (turn.outcome.reason === "stopped") return "stopped";
+  return turn.outcome.reason === "completed" && turn.result?.status !== "failure" ? "done" : "failed";
+}
+
+/** A sub-agent's last turn, if its parent is owed the outcome. It is not when a person ran or stopped the turn. */
+export function unreportedTurn({ head, turns }: SessionState): Turn | null {
+  const turn = turns.at(-1);
+  if (!head.parentId || !turn?.outcome || turn.outcome.reason === "stopped" || turn.id === head.reportedTurnId)
+    return null;
+  return turn.result || turn.messages.some(({ fromSession }) => fromSession) ? turn : null;
 }
 
 function statusOf(state: SessionState): SessionSummary["status"] {

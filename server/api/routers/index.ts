@@ -14,6 +14,7 @@ import { providersRouter } from "./providers";
 import { reviewRouter } from "./review";
 import { searchRouter } from "./search";
 import { sessionsRouter } from "./sessions";
+import { subSessionsRouter } from "./sub-sessions";
 import { terminalsRouter } from "./terminals";
 import { workspacesRouter } from "./workspaces";
 
@@ -33,6 +34,7 @@ export const appRouter = router({
   review: reviewRouter,
   search: searchRouter,
   sessions: sessionsRouter,
+  subSessions: subSessionsRouter,
   terminals: terminalsRouter,
   workspaces: workspacesRouter,
 });

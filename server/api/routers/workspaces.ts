@@ -64,6 +64,8 @@ export const workspacesRouter = router({
       const parentId = parentOf(workspace);
       authorize(actor, "run", parentId);
       await refuseWhileWorking(services, workspace.id);
+      const { folders } = services.subSessions;
+      if (folders.has(workspace.id)) return folders.merge(workspace.id, input.message);
       return services.git.change(workspace.id, (worktree) =>
         services.git.change(parentId, (parent) => mergeBack(worktree, parent, input.message), { writes: "any" }),
       );
@@ -71,6 +73,7 @@ export const workspacesRouter = router({
 
   removeWorktree: workspaceProcedure("run").mutation(async ({ ctx: { services, workspace } }) => {
     await refuseWhileWorking(services, workspace.id);
+    if (services.subSessions.folders.has(workspace.id)) return services.subSessions.folders.remove(workspace.id);
     return services.git.change(parentOf(workspace), () => removeWorktree(services, workspace.id));
   }),
 });
