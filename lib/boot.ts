@@ -1,4 +1,5 @@
 import type { Author } from "./session/types";
+import type { Right } from "./team";
 
 /** What the server writes into the page, so that it can draw without a first round trip. */
 export interface Boot {
@@ -7,4 +8,8 @@ export interface Boot {
   workspace: { id: string; name: string; root: string; parentId: string | null };
   /** Whether `/` opens this workspace. */
   isHome: boolean;
+  /** What the viewer may do here. The server enforces it; the page only hides what would be refused. */
+  rights: Right[];
+  /** Null on a one-person server. A share link's page is `shared`: it has one conversation, and a blank workspace. */
+  team: { shared: boolean } | null;
 }

@@ -1,11 +1,11 @@
 import { mkdir } from "node:fs/promises";
-import { pino } from "pino";
 import { AppError, messageOf } from "@/lib/errors";
 import { createAgentTypes } from "./agent-types";
 import { createHostedAgents } from "./agents/acp";
 import { createBuiltinAgents } from "./agents/builtin";
 import { createBackends } from "./agents/registry";
 import { type Listening, listen } from "./api/server";
+import { createAudit } from "./audit";
 import { createSecrets } from "./auth/secrets";
 import { createChatApi } from "./chat-api";
 import { createCheckpoints } from "./checkpoints";
@@ -15,7 +15,11 @@ import { createGit } from "./git";
 import { createLanguages } from "./languages";
 import { Lifetime } from "./lifetime";
 import { createMcp } from "./mcp";
+import { createLog } from "./ops/log";
+import { createMonitor } from "./ops/monitor";
+import { createRedactor } from "./ops/redactor";
 import { createPolicy } from "./policy";
+import { createPresence } from "./presence";
 import { createPreviews } from "./previews";
 import { createPrompts } from "./prompts";
 import { createProviders } from "./providers";
@@ -26,8 +30,10 @@ import { createSessions } from "./sessions";
 import { openDatabase } from "./store/database";
 import { loadSettings } from "./store/settings";
 import { createSubSessions } from "./sub-sessions";
+import { createTeam } from "./team";
 import { createTerminals } from "./terminals";
 import { createUploads } from "./uploads";
+import { createUsage } from "./usage";
 import { createWorkspaces, existingFolder } from "./workspaces";
 
 export interface App extends Listening {
@@ -37,7 +43,8 @@ export interface App extends Listening {
 
 /** The composition root: builds every service and starts listening. */
 export async function startApp(config: Config): Promise<App> {
-  const log = pino({ level: config.env.WHEELHOUSE_LOG || "warn", base: null }, process.stderr);
+  const redactor = createRedactor(config.env);
+  const log = createLog(config.env, redactor);
   const lifetime = new Lifetime((error) => log.error({ err: error }, "Could not release a resource"));
   try {
     await existingFolder(config.folder);
@@ -47,12 +54,12 @@ export async function startApp(config: Config): Promise<App> {
         `Cannot create the data folder ${config.dataDir} (${error.code}). Pass another --data-dir.`,
       );
     });
-    const services = await buildServices({ config, log, lifetime });
+    const services = await buildServices({ config, redactor, log, lifetime });
     await services.agentTypes
       .reload()
       .catch((error: unknown) => log.warn(`Keeping the last good agent types. ${messageOf(error)}`));
     const listening = await listen(services);
-    await writeServerFile(services, listening);
+    await writeServerFile(services, config.team ? { ...listening, token: "" } : listening);
     return { ...listening, services, close: () => lifetime.close() };
   } catch (error) {
     await lifetime.close();
@@ -60,13 +67,16 @@ export async function startApp(config: Config): Promise<App> {
   }
 }
 
-function buildServices(core: Deps<"config" | "log" | "lifetime">): Promise<Services> {
+function buildServices(core: Deps<"config" | "redactor" | "log" | "lifetime">): Promise<Services> {
   return Promise.resolve(core)
     .then(provide("db", openDatabase))
     .then(provide("settings", loadSettings))
     .then(provide("secrets", createSecrets))
+    .then(provide("audit", createAudit))
     .then(provide("workspaces", createWorkspaces))
+    .then(provide("team", createTeam))
     .then(provide("providers", createProviders))
+    .then(provide("usage", createUsage))
     .then(provide("documents", createDocuments))
     .then(provide("terminals", createTerminals))
     .then(provide("previews", createPreviews))
@@ -83,6 +93,8 @@ function buildServices(core: Deps<"config" | "log" | "lifetime">): Promise<Servi
     .then(provide("sessionTools", createSessionTools))
     .then(provide("agentTypes", createAgentTypes))
     .then(provide("sessions", createSessions))
+    .then(provide("presence", createPresence))
+    .then(provide("monitor", createMonitor))
     .then(provide("subSessions", createSubSessions))
     .then(provide("chatApi", createChatApi));
 }

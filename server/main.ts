@@ -34,8 +34,9 @@ async function serve(args: string[], where: { packageRoot: string; dev: boolean 
     });
   }
 
-  const link = `${options.baseUrl?.href ?? app.url}?token=${encodeURIComponent(app.token)}`;
+  const link = `${options.baseUrl?.href ?? app.url}${app.token && `?token=${encodeURIComponent(app.token)}`}`;
   console.log(`Wheelhouse ${version} is serving ${options.folder}\n\n  ${link}\n`);
+  if (options.team && app.token) console.log("Whoever opens this link first becomes the team's admin.");
   const { grpcPort } = app.services.config;
   if (grpcPort) console.log(`gRPC is on port ${grpcPort}.`);
   if (open && process.stdout.isTTY) {

@@ -3,6 +3,7 @@ import type { AgentTypes } from "./agent-types";
 import type { HostedAgents } from "./agents/acp";
 import type { BuiltinAgents } from "./agents/builtin";
 import type { Backends } from "./agents/registry";
+import type { Audit } from "./audit";
 import type { Secrets } from "./auth/secrets";
 import type { ChatApi } from "./chat-api";
 import type { Checkpoints } from "./checkpoints/types";
@@ -12,7 +13,10 @@ import type { Git } from "./git";
 import type { Languages } from "./languages/types";
 import type { Lifetime } from "./lifetime";
 import type { Mcp } from "./mcp/types";
+import type { Monitor } from "./ops/monitor";
+import type { Redactor } from "./ops/redactor";
 import type { Policy } from "./policy/types";
+import type { Presence } from "./presence";
 import type { Previews } from "./previews";
 import type { Prompts } from "./prompts/types";
 import type { Providers } from "./providers/types";
@@ -21,20 +25,27 @@ import type { Sessions } from "./sessions";
 import type { Database } from "./store/database";
 import type { Settings } from "./store/settings";
 import type { SubSessions } from "./sub-sessions";
+import type { Team } from "./team";
 import type { Terminals } from "./terminals";
 import type { Uploads } from "./uploads";
+import type { Usage } from "./usage/types";
 import type { Workspaces } from "./workspaces/types";
 
 /** In the order they are built. Each may depend on those above it, and names which with `Deps`. */
 export interface Services {
   config: Config;
+  redactor: Redactor;
   log: Logger;
   lifetime: Lifetime;
   db: Database;
   settings: Settings;
   secrets: Secrets;
+  audit: Audit;
   workspaces: Workspaces;
+  /** Null on a one-person server. */
+  team: Team | null;
   providers: Providers;
+  usage: Usage;
   documents: Documents;
   terminals: Terminals;
   previews: Previews;
@@ -51,6 +62,8 @@ export interface Services {
   sessionTools: SessionTools;
   agentTypes: AgentTypes;
   sessions: Sessions;
+  presence: Presence;
+  monitor: Monitor;
   subSessions: SubSessions;
   chatApi: ChatApi;
 }

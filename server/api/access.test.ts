@@ -25,7 +25,7 @@ const signedIn = (app) => ({ authorization: `Bearer ${app.token}` });
 
 test("signed out, every route and socket is refused but health and sign-in", async () => {
   const app = await startApp();
-  const routes = createHttpApp(app.services, null, null, "/").routes.filter(({ method }) => method !== "ALL");
+  const routes = (await createHttpApp(app.services, null, null, "/")).routes.filter(({ method }) => method !== "ALL");
   expect(routes.length).toBeGreaterThan(8);
   for (const { method, path } of [
     ...routes,

@@ -1,9 +1,7 @@
 import type { Context } from "hono";
 import { html } from "hono/html";
 import type { Boot } from "@/lib/boot";
-import { AppError } from "@/lib/errors";
-import { authorize } from "@/server/auth/authorize";
-import type { Services } from "@/server/services";
+import { type Entry, RIGHTS, SHARE_PARAMETER } from "@/lib/team";
 import type { Workspace } from "@/server/workspaces/types";
 import type { FrontEnd } from "./front-end";
 import type { HttpEnv } from "./http";
@@ -11,21 +9,72 @@ import type { HttpEnv } from "./http";
 /** The IDE's page, with the workspace that the address names written into it. */
 export async function renderPage(c: Context<HttpEnv>, frontEnd: FrontEnd, base: string): Promise<Response> {
   const { services, actor } = c.var;
-  const workspace = await workspaceFor(services, c.req.param("session"), c.req.query("workspace"));
-  authorize(actor, "view", workspace.id);
+  const { team, config, sessions, workspaces } = services;
+  const sessionId = c.req.param("session");
+  const named = sessionId ? sessions.summary(sessionId)?.workspaceId : c.req.query("workspace");
+  // An address that names nothing opens the first workspace, where the chat says that the session is missing.
+  const workspace = workspaces.list().find(({ id }) => id === named) ?? firstWorkspace(c.var);
+  const rights = RIGHTS.filter((right) => workspace && actor.can(right, workspace.id, sessionId));
+  const common = { version: config.version, me: { id: actor.id, name: actor.name }, rights };
+
+  if (team && (!workspace || !rights.includes("watch"))) {
+    if (c.req.query(SHARE_PARAMETER)) return renderEntry(c, frontEnd, base, { page: "dead-link" }, 403);
+    const admins = team.people().flatMap(({ admin, name }) => (admin ? [name] : []));
+    const entry = { email: team.roster.get(actor.id).email, hasOthers: Boolean(firstWorkspace(c.var)), admins };
+    return renderEntry(c, frontEnd, base, { page: "no-workspace", ...entry }, 403);
+  }
+  if (team && c.req.query(SHARE_PARAMETER)) {
+    // A member to whom the link adds nothing gets the whole IDE.
+    if (workspace && rights.every((right) => actor.can(right, workspace.id)))
+      return c.redirect(sessionId ? `${base}s/${encodeURIComponent(sessionId)}` : base, 303);
+    const nowhere = { id: "", name: "", root: "", parentId: null };
+    const boot: Boot = {
+      ...common,
+      rights: rights.filter((right) => right !== "view"),
+      workspace: nowhere,
+      isHome: true,
+      team: { shared: true },
+    };
+    return render(c, frontEnd, base, { id: "boot", data: boot }, 200);
+  }
   const boot: Boot = {
-    version: services.config.version,
-    me: { id: actor.id, name: actor.name },
-    workspace,
-    isHome: workspace.id === services.workspaces.home.id,
+    ...common,
+    workspace: workspace ?? workspaces.home,
+    isHome: workspace?.id === workspaces.home.id,
+    team: team && { shared: false },
   };
+  return render(c, frontEnd, base, { id: "boot", data: boot }, 200);
+}
+
+export function renderEntry(
+  c: Context<HttpEnv>,
+  frontEnd: FrontEnd,
+  base: string,
+  entry: Entry,
+  status: 401 | 403,
+): Promise<Response> {
+  return render(c, frontEnd, base, { id: "entry", data: entry }, status);
+}
+
+/** The folder that the server was started on or, for someone without a role there, another that they can see. */
+export function firstWorkspace({ services: { workspaces }, actor }: HttpEnv["Variables"]): Workspace | undefined {
+  return [workspaces.home, ...workspaces.list()].find(({ id }) => actor.can("view", id));
+}
+
+async function render(
+  c: Context<HttpEnv>,
+  frontEnd: FrontEnd,
+  base: string,
+  { id, data }: { id: "boot" | "entry"; data: Boot | Entry },
+  status: 200 | 401 | 403,
+): Promise<Response> {
   const page = await frontEnd.page();
-  const json = JSON.stringify(boot).replaceAll("<", "\\u003c");
+  const json = JSON.stringify(data).replaceAll("<", "\\u003c");
   const head = `<head>${html`<base href="${base}">`}`;
-  const tail = `<script type="application/json" id="boot">${json}</script></head>`;
+  const tail = `<script type="application/json" id="${id}">${json}</script></head>`;
   return c.html(
     page.html.replace("<head>", () => head).replace("</head>", () => tail),
-    200,
+    status,
     {
       "Cache-Control": "no-store",
       "Content-Security-Policy": [
@@ -43,19 +92,4 @@ export async function renderPage(c: Context<HttpEnv>, frontEnd: FrontEnd, base: 
       ].join("; "),
     },
   );
-}
-
-/** An address that names nothing opens the home workspace, where the chat says that the session is missing. */
-async function workspaceFor(
-  { sessions, workspaces }: Services,
-  sessionId?: string,
-  workspaceId?: string,
-): Promise<Workspace> {
-  try {
-    const id = sessionId ? (await sessions.open(sessionId)).head.workspaceId : workspaceId;
-    return id ? workspaces.get(id) : workspaces.home;
-  } catch (error) {
-    if (error instanceof AppError && error.code === "not_found") return workspaces.home;
-    throw error;
-  }
 }

@@ -4,41 +4,52 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
 import { nanoid } from "nanoid";
 import { AppError } from "@/lib/errors";
-import { owner } from "@/server/auth/authorize";
 import type { Gate } from "@/server/auth/gate";
 import type { Services } from "@/server/services";
 import { SESSION_TOOLS_PATH } from "@/server/session-tools";
 import type { FrontEnd } from "./front-end";
-import type { HttpEnv } from "./http";
+import { checks, type HttpEnv, needs, unguarded } from "./http";
 import { httpFailure, WIRE_CODES } from "./http-errors";
 import { scriptRoutes } from "./operations";
-import { renderPage } from "./page";
+import { firstWorkspace, renderPage } from "./page";
 import { fileRoutes } from "./routes/files";
 import { uploadRoutes } from "./routes/uploads";
 import { signInRoutes } from "./sign-in";
 
 /** Every HTTP route, in the order that a request meets them. `base` is the public path, ending in `/`. */
-export function createHttpApp(services: Services, gate: Gate, frontEnd: FrontEnd, base: string): Hono<HttpEnv> {
+export async function createHttpApp(
+  services: Services,
+  gate: Gate,
+  frontEnd: FrontEnd,
+  base: string,
+): Promise<Hono<HttpEnv>> {
+  const { team, config } = services;
   const app = new Hono<HttpEnv>();
-  app.get("/health", (c) => c.json({ status: "ok" }));
+  app.get("/health", unguarded("It says only that the server is up."), (c) => c.json({ status: "ok" }));
   app.use((c, next) => {
     gate.checkOrigin(c.env.incoming.headers);
     return next();
   });
-  // Ahead of sign-in, since an agent brings a token of its own.
-  app.all(`/${SESSION_TOOLS_PATH}`, (c) => services.sessionTools.serve(c.req.raw));
-  app.route("/", signInRoutes(gate, base));
+  app.all(`/${SESSION_TOOLS_PATH}`, unguarded("An agent brings a token of its own."), (c) =>
+    services.sessionTools.serve(c.req.raw),
+  );
+  app.route(
+    "/",
+    team
+      ? (await import("./team-sign-in")).teamSignInRoutes({ team, config }, gate, frontEnd, base)
+      : signInRoutes(gate, base),
+  );
   app.use((c, next) => {
     c.set("services", services);
-    c.set("actor", owner());
     return next();
   });
 
-  app.get("/api/me", (c) =>
-    c.json({ id: c.var.actor.id, name: c.var.actor.name, workspaceId: services.workspaces.home.id }),
+  app.get("/api/me", needs("watch"), (c) =>
+    c.json({ id: c.var.actor.id, name: c.var.actor.name, workspaceId: firstWorkspace(c.var)?.id ?? null }),
   );
   for (const routes of [fileRoutes, uploadRoutes, scriptRoutes(base)]) app.route("/", routes);
-  app.on("GET", ["/", "/s/:session", "/s/:session/"], (c) => renderPage(c, frontEnd, base));
+  app.get("/", checks("view", "workspace"), (c) => renderPage(c, frontEnd, base));
+  app.on("GET", ["/s/:session", "/s/:session/"], checks("watch", "session"), (c) => renderPage(c, frontEnd, base));
 
   app.notFound(async (c) => {
     if (await frontEnd.serve(c.env.incoming, c.env.outgoing)) return RESPONSE_ALREADY_SENT;

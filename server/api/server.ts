@@ -11,6 +11,7 @@ import { upgradeListener } from "./upgrades";
 export interface Listening {
   /** Where the server itself listens, ending in `/`. */
   url: string;
+  /** Empty once a team has its first admin, since it then opens nothing. */
   token: string;
 }
 
@@ -27,7 +28,7 @@ export async function listen(services: Services): Promise<Listening> {
     if (url.startsWith(base)) request.url = url.slice(base.length - 1);
     else if (url.split("?")[0] === base.slice(0, -1)) request.url = `/${url.slice(base.length - 1)}`;
   };
-  server.on("request", dropBase).on("request", requestListener(createHttpApp(services, gate, frontEnd, base)));
+  server.on("request", dropBase).on("request", requestListener(await createHttpApp(services, gate, frontEnd, base)));
   server.on("upgrade", dropBase).on("upgrade", upgradeListener(services, gate));
 
   await once(server.listen(config.port, config.host), "listening").catch((error: NodeJS.ErrnoException) => {
@@ -40,7 +41,10 @@ export async function listen(services: Services): Promise<Listening> {
     config.grpcPort = await (await import("./grpc")).listenGrpc(services, gate, config.grpcPort);
   }
   const host = ["0.0.0.0", "::"].includes(config.host) ? "localhost" : config.host;
-  return { url: `http://${host.includes(":") ? `[${host}]` : host}:${address.port}/`, token: gate.token };
+  return {
+    url: `http://${host.includes(":") ? `[${host}]` : host}:${address.port}/`,
+    token: services.team?.roster.isEmpty === false ? "" : gate.token,
+  };
 }
 
 function listenError(error: NodeJS.ErrnoException, host: string, port: number): AppError {

@@ -1,15 +1,18 @@
-import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { AppError } from "@/lib/errors";
 import type { Gate } from "@/server/auth/gate";
-import { readBody } from "./http";
+import { type HttpEnv as Env, readBody } from "./http";
 import { SIGN_IN_POLICY, signInPage } from "./sign-in-page";
-
-type Env = { Bindings: HttpBindings };
 
 /** The addresses that show the IDE. */
 export const PAGE_PATH = /^\/(s\/[^/]+\/?)?$/;
 const MAX_FORM_BYTES = 1024 * 1024;
+
+/** Where to go after signing in: `next` if it is one of our pages, else the first page. */
+export function pageAddress(next: string, base: string): string {
+  const target = URL.canParse(next, "http://localhost") ? new URL(next, "http://localhost") : null;
+  return target && PAGE_PATH.test(target.pathname) ? base + target.pathname.slice(1) + target.search : base;
+}
 
 /** Lets signed-in requests through to the routes after it, and signs browsers in and out. */
 export function signInRoutes(gate: Gate, base: string): Hono<Env> {
@@ -19,11 +22,7 @@ export function signInRoutes(gate: Gate, base: string): Hono<Env> {
   const admit = (c: Context<Env>, token: string, next: string): Response | Promise<Response> => {
     if (!gate.isToken(token)) return ask(c, next, true);
     c.header("Set-Cookie", gate.cookie("sign-in", c.env.incoming.headers));
-    const target = URL.canParse(next, c.req.url) ? new URL(next, c.req.url) : null;
-    return c.redirect(
-      target && PAGE_PATH.test(target.pathname) ? base + target.pathname.slice(1) + target.search : base,
-      303,
-    );
+    return c.redirect(pageAddress(next, base), 303);
   };
 
   return new Hono<Env>()
@@ -37,7 +36,11 @@ export function signInRoutes(gate: Gate, base: string): Hono<Env> {
       const token = url.searchParams.get("token");
       url.searchParams.delete("token");
       if (isPage && token !== null) return admit(c, token, url.pathname + url.search);
-      if (gate.isSignedIn(c.env.incoming.headers)) return next();
+      const actor = await gate.identify(c.env.incoming.headers);
+      if (actor) {
+        c.set("actor", actor);
+        return next();
+      }
       if (isPage) return ask(c, url.pathname + url.search, false);
       throw new AppError("unauthorized", "Sign in, or send the token as Authorization: Bearer or x-api-key.");
     })

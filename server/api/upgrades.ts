@@ -5,7 +5,8 @@ import { getWSConnectionHandler } from "@trpc/server/adapters/ws";
 import { type WebSocket, WebSocketServer } from "ws";
 import { AppError, messageOf } from "@/lib/errors";
 import { idSchema } from "@/lib/session/inputs";
-import { type Actor, owner } from "@/server/auth/authorize";
+import { MAX_NAME_CHARS } from "@/lib/team";
+import { type Actor, authorize, owner, type Rule } from "@/server/auth/authorize";
 import type { Gate } from "@/server/auth/gate";
 import type { Services } from "@/server/services";
 import { httpFailure } from "./http-errors";
@@ -21,7 +22,6 @@ const HIGH_WATER_BYTES = 512 * 1024;
 const DRAIN_POLL_MS = 25;
 /** A socket that answers no ping for this long is closed. */
 const HEARTBEAT_MS = 30_000;
-const MAX_NAME_CHARS = 60;
 /** The protocol's limit for the reason in a close frame. */
 const MAX_REASON_BYTES = 123;
 
@@ -29,7 +29,13 @@ const HANDLERS: Record<string, SocketHandler> = {
   "/sockets/terminal": terminalSocket,
   "/sockets/document": documentSocket,
 };
-export const SOCKET_PATHS: string[] = ["/trpc", ...Object.keys(HANDLERS)];
+/** What it takes to connect. Each call, edit and keystroke is checked again. */
+export const SOCKET_RULES: Record<string, Rule> = {
+  "/trpc": { right: "watch", scope: "server" },
+  "/sockets/terminal": { right: "view", scope: "workspace" },
+  "/sockets/document": { right: "view", scope: "workspace" },
+};
+export const SOCKET_PATHS: string[] = Object.keys(SOCKET_RULES);
 
 export function upgradeListener(
   services: Services,
@@ -41,8 +47,8 @@ export function upgradeListener(
     for (const socket of sockets.clients) socket.terminate();
   });
 
-  async function connect(socket: WebSocket, request: IncomingMessage, url: URL): Promise<void> {
-    const context: Context = { services, actor: actorFor(url.searchParams), drained: () => drained(socket) };
+  async function connect(socket: WebSocket, request: IncomingMessage, url: URL, actor: Actor): Promise<void> {
+    const context: Context = { services, actor, drained: () => drained(socket) };
     const handler = HANDLERS[url.pathname];
     if (handler) return handler(socket, url.searchParams, context);
     getWSConnectionHandler({
@@ -56,18 +62,27 @@ export function upgradeListener(
     })(socket, request);
   }
 
-  return (request, stream, head) => {
+  return async (request, stream, head) => {
     stream.on("error", () => stream.destroy());
     try {
       gate.checkOrigin(request.headers);
-      if (!gate.isSignedIn(request.headers)) throw new AppError("unauthorized", "Sign in first.");
       const url = new URL(`http://localhost${request.url}`);
+      const known = await gate.identify(request.headers, url.searchParams);
+      if (!known) throw new AppError("unauthorized", "Sign in first.");
+      const actor = services.team ? known : actorFor(url.searchParams);
       if (config.dev && url.pathname.startsWith("/_next/")) return;
-      if (!SOCKET_PATHS.includes(url.pathname)) throw new AppError("not_found", "There is no such socket.");
+      const rule = SOCKET_RULES[url.pathname];
+      if (!rule) throw new AppError("not_found", "There is no such socket.");
+      authorize(actor, rule.right, rule.scope === "server" ? null : (url.searchParams.get("workspaceId") ?? ""));
       sockets.handleUpgrade(request, stream, head, (socket) => {
         socket.on("error", (error) => log.debug({ err: error }, "A socket failed"));
         keepAlive(socket);
-        connect(socket, request, url).catch((error: unknown) => {
+        // Not `close`, which goes on taking messages until the other end agrees.
+        socket.once(
+          "close",
+          actor.hold(() => socket.terminate()),
+        );
+        connect(socket, request, url, actor).catch((error: unknown) => {
           const reason = new Uint8Array(MAX_REASON_BYTES);
           const { written } = new TextEncoder().encodeInto(messageOf(error), reason);
           socket.close(4000, Buffer.from(reason.subarray(0, written)));
@@ -82,7 +97,7 @@ export function upgradeListener(
   };
 }
 
-/** A browser names itself, so that people who share the token can tell each other apart. */
+/** Without accounts a browser names itself, so that people who share the token can tell each other apart. */
 function actorFor(query: URLSearchParams): Actor {
   const id = idSchema.safeParse(query.get("id")).data;
   const name = query.get("name")?.replace(/\s+/g, " ").trim().slice(0, MAX_NAME_CHARS);

@@ -1,19 +1,38 @@
 import { AppError } from "@/lib/errors";
 import type { Author } from "@/lib/session/types";
+import type { Right } from "@/lib/team";
 
-/** `view` reads, `edit` changes files, `run` starts processes and agents, `admin` configures the server. */
-export type Right = "view" | "edit" | "run" | "admin";
+export type { Right };
+
+/** What a call asks for, and of what. Each procedure and route declares one, and a test holds it to that. */
+export interface Rule {
+  right: Right;
+  scope: "server" | "workspace" | "session";
+}
 
 export interface Actor extends Author {
-  can(right: Right, workspaceId: string | null): boolean;
+  /** As things stand now. Over the server as a whole, every account has `view`, and a link's guest only `watch`. */
+  can(right: Right, workspaceId: string | null, sessionId?: string): boolean;
+  /** Calls `cut` when the sign-in, key or link behind this actor ends, or its roles change. Returns how to let go. */
+  hold(cut: () => void): () => void;
 }
 
-/** Whoever holds the server's token. */
+/** Whoever holds a one-person server's token. */
 export function owner(who: Author = { id: "owner", name: "Owner" }): Actor {
-  return { ...who, can: () => true };
+  return { ...who, can: () => true, hold: () => () => {} };
 }
+
+const REFUSALS: Record<Right, string> = {
+  watch: "You do not have access to this session.",
+  talk: "You can watch this session, but not take part in it.",
+  view: "You do not have access to this workspace.",
+  edit: "You do not have the right to change anything in this workspace.",
+  run: "You do not have the right to run anything in this workspace.",
+  manage: "Only an owner of this workspace can do this.",
+  admin: "Only an admin can do this.",
+};
 
 /** Every call, on every interface, passes through here. */
-export function authorize(actor: Actor, right: Right, workspaceId: string | null = null): void {
-  if (!actor.can(right, workspaceId)) throw new AppError("forbidden", `You do not have the right to ${right} here.`);
+export function authorize(actor: Actor, right: Right, workspaceId: string | null = null, sessionId?: string): void {
+  if (!actor.can(right, workspaceId, sessionId)) throw new AppError("forbidden", REFUSALS[right]);
 }

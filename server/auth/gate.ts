@@ -4,7 +4,9 @@ import { isIP } from "node:net";
 import { parse, serialize } from "hono/utils/cookie";
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
+import { SHARE_PARAMETER } from "@/lib/team";
 import type { Deps } from "@/server/services";
+import { type Actor, owner } from "./authorize";
 
 const COOKIE_SECONDS = 365 * 24 * 60 * 60;
 
@@ -13,7 +15,8 @@ export interface Gate {
   readonly token: string;
   /** Throws unless the request is addressed to us and, if a page made it, that page is ours. */
   checkOrigin(headers: IncomingHttpHeaders): void;
-  isSignedIn(headers: IncomingHttpHeaders): boolean;
+  /** Null for a stranger. On a team's server the token is no way in: it only makes the first admin. */
+  identify(headers: IncomingHttpHeaders, query?: URLSearchParams): Promise<Actor | null>;
   isToken(candidate: string): boolean;
   /** The value of a `Set-Cookie` header. */
   cookie(action: "sign-in" | "sign-out", headers: IncomingHttpHeaders): string;
@@ -23,7 +26,8 @@ export async function createGate({
   config,
   settings,
   secrets,
-}: Deps<"config" | "settings" | "secrets">): Promise<Gate> {
+  team,
+}: Deps<"config" | "settings" | "secrets" | "team">): Promise<Gate> {
   const stored = settings.define("auth.token", z.string().nullable(), null);
   const fixed = config.env.WHEELHOUSE_TOKEN?.trim();
   const sealed = fixed ? null : stored.get();
@@ -62,12 +66,10 @@ export async function createGate({
         );
       }
     },
-    isSignedIn(headers) {
-      const bearer = headers.authorization?.match(/^Bearer (.+)$/i)?.[1];
-      return (
-        [bearer, headers["x-api-key"]].some((key) => typeof key === "string" && isToken(key)) ||
-        same(parse(headers.cookie ?? "")[cookieName()] ?? "", cookieValue)
-      );
+    async identify(headers, query) {
+      if (team) return team.actors.identify(headers, query?.get(SHARE_PARAMETER));
+      const cookie = parse(headers.cookie ?? "")[cookieName()] ?? "";
+      return isToken(keyIn(headers) ?? "") || same(cookie, cookieValue) ? owner() : null;
     },
     cookie: (action, headers) =>
       serialize(cookieName(), action === "sign-in" ? cookieValue : "", {
@@ -80,6 +82,11 @@ export async function createGate({
         maxAge: action === "sign-in" ? COOKIE_SECONDS : 0,
       }),
   };
+}
+
+/** The token or API key that a script sent. */
+export function keyIn(headers: IncomingHttpHeaders): string | undefined {
+  return (headers["x-api-key"]?.toString() || headers.authorization?.match(/^Bearer (.+)$/i)?.[1])?.trim();
 }
 
 function same(a: string, b: string): boolean {

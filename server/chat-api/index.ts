@@ -76,7 +76,7 @@ export function createChatApi(
 
   async function session(actor: Actor, right: Right, sessionId: string): Promise<Session> {
     const found = await sessions.open(sessionId);
-    authorize(actor, right, found.head.workspaceId);
+    authorize(actor, right, found.head.workspaceId, sessionId);
     return found;
   }
 
@@ -93,7 +93,7 @@ export function createChatApi(
   }
 
   async function newSession(actor: Actor, projectId: string, request: ChatRequest): Promise<Session> {
-    const base: SessionConfig = { backend: await deps.backends.defaultId(), model: null, mode: "ask" };
+    const base: SessionConfig = { backend: await deps.backends.defaultId(actor.id), model: null, mode: "ask" };
     // Checked first, so that a refused request leaves no workspace behind.
     const config = agentTypes.configFor(
       { ...agentTypes.recipe(request.agent_type || DEFAULT_AGENT_TYPE), overrides: request },
@@ -119,6 +119,9 @@ export function createChatApi(
         throw new AppError("not_found", `session_id: there is no session "${request.session_id}".`);
       const project_id = named?.head.workspaceId ?? (request.project_id || workspaces.home.id);
       authorize(actor, "run", project_id);
+      if (request.model_provider?.base_url && !actor.can("admin", null)) {
+        throw new AppError("forbidden", "model_provider.base_url: only an admin can send the server to an address.");
+      }
       const request_id = request.request_id || nanoid();
       const id = messageId(project_id, request_id);
 

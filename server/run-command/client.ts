@@ -19,11 +19,13 @@ async function request({ url, token }: Connection, path: string, init: RequestIn
   throw new AppError("bad_request", message);
 }
 
-export async function post<Data>(connection: Connection, path: string, body: object): Promise<Data> {
-  const { data }: { data: Data } = await (
-    await request(connection, path, { method: "POST", body: JSON.stringify(body) })
-  ).json();
+export async function get<Data>(connection: Connection, path: string, init?: RequestInit): Promise<Data> {
+  const { data }: { data: Data } = await (await request(connection, path, init)).json();
   return data;
+}
+
+export function post<Data>(connection: Connection, path: string, body: object): Promise<Data> {
+  return get(connection, path, { method: "POST", body: JSON.stringify(body) });
 }
 
 export async function* follow(

@@ -1,3 +1,4 @@
+import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { AppError } from "@/lib/errors";
@@ -7,7 +8,7 @@ import type { Config } from "@/server/config";
 import { parseBaseUrl, parseFlags, parseOptions } from "@/server/options";
 import { readServerFile } from "@/server/server-file";
 import { askAtTerminal, printable } from "./ask";
-import { type Connection, follow, post } from "./client";
+import { type Connection, follow, get, post } from "./client";
 
 const HELP = `Usage: wheelhouse run "prompt" [options]
 
@@ -21,7 +22,7 @@ runs on the data folder, or starts one for as long as the turn takes.
   --model <id>        provider_id:model_name
   --mode <mode>       ask (default), accept_edits, plan or autonomous. Without a terminal, asking means no.
   --json              Print each event as a line of JSON
-  --url <url>         Use this server, with the token in WHEELHOUSE_TOKEN
+  --url <url>         Use this server, with its token or your API key in WHEELHOUSE_TOKEN
   --project <id>      The workspace on that server (default: the folder it was started on)
   --data-dir <path>   (default: ~/.wheelhouse)
 
@@ -69,7 +70,7 @@ export async function runCommand(
       });
   try {
     const byFolder = !flags.project && !flags.session && (flags.folder || !flags.url);
-    const project = byFolder ? await post<{ project_id: string }>(connection, "api/projects", { path: folder }) : null;
+    const project = byFolder ? await projectAt(connection, folder) : null;
     const sent = await post<ChatReply>(connection, "chat", {
       prompt,
       project_id: flags.project ?? project?.project_id,
@@ -86,6 +87,13 @@ export async function runCommand(
   }
 }
 
+/** Looks before it opens the folder, which only an admin may do. */
+async function projectAt(connection: Connection, folder: string): Promise<{ project_id: string }> {
+  const path = await realpath(folder).catch(() => folder);
+  const { projects } = await get<{ projects: { project_id: string; path: string }[] }>(connection, "api/projects");
+  return projects.find((project) => project.path === path) ?? post(connection, "api/projects", { path: folder });
+}
+
 async function localServer(config: Config): Promise<Connection & { close(): Promise<void> }> {
   const { startApp } = await import("@/server/app");
   try {
@@ -94,7 +102,8 @@ async function localServer(config: Config): Promise<Connection & { close(): Prom
     // The data folder's lock, not the file, says that a server runs. A killed one leaves its file behind.
     const running = error instanceof AppError && error.code === "conflict" && (await readServerFile(config.dataDir));
     if (!running) throw error;
-    return { ...running, close: async () => {} };
+    // A team's server leaves no token there.
+    return { ...running, token: running.token || (config.env.WHEELHOUSE_TOKEN ?? ""), close: async () => {} };
   }
 }
 

@@ -3,19 +3,22 @@ import WebSocket from "ws";
 import type { AppRouter } from "@/server/api/routers";
 import { TOKEN } from "./workspace";
 
-/** A signed-in client of a running server, as the browser is one. It reconnects by itself. */
-export function connect(url: string, author?: { id: string; name: string }) {
-  const headers = { authorization: `Bearer ${TOKEN}` };
+/** A signed-in client of a running server, as the browser is one. It reconnects by itself. `query` can name an author. */
+export function connect(
+  url: string,
+  query?: Record<string, string>,
+  headers: Record<string, string> = { authorization: `Bearer ${TOKEN}` },
+) {
   class SignedIn extends WebSocket {
     constructor(address: string) {
       super(address, { headers });
       this.on("error", () => {});
     }
   }
-  const address = (path: string, query?: Record<string, string>) =>
-    `${new URL(`.${path}`, url)}?${new URLSearchParams(query)}`.replace(/^http/, "ws");
+  const address = (path: string, parameters?: Record<string, string>) =>
+    `${new URL(`.${path}`, url)}?${new URLSearchParams(parameters)}`.replace(/^http/, "ws");
   const client = createWSClient({
-    url: address("/trpc", author),
+    url: address("/trpc", query),
     WebSocket: SignedIn as never,
     retryDelayMs: () => 20,
   });

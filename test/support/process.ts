@@ -30,7 +30,7 @@ export async function startServer(options: ScratchOptions & { args?: string[]; p
     });
     return new Promise<string>((resolve, reject) => {
       child.stdout.on("data", (chunk) => {
-        const link = String(chunk).match(/http\S+token=\S+/)?.[0];
+        const link = String(chunk).match(/(?<=^ {2})http\S+/m)?.[0];
         if (link) resolve(link);
       });
       child.once("close", () => reject(new Error(`The server did not start: ${output}`)));

@@ -14,7 +14,7 @@ import {
 } from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import { AppError } from "@/lib/errors";
-import { type Actor, owner } from "@/server/auth/authorize";
+import type { Actor, Rule } from "@/server/auth/authorize";
 import type { Gate } from "@/server/auth/gate";
 import type { Services } from "@/server/services";
 import { type HttpFailure, httpFailure } from "../http-errors";
@@ -32,6 +32,25 @@ const STATUSES: Record<HttpFailure["code"], status> = {
   internal: status.INTERNAL,
 };
 
+/** What the chat API asks of each method's caller. */
+export const GRPC_RULES: Record<string, Rule> = {
+  Chat: { right: "run", scope: "workspace" },
+  SubscribeProgress: { right: "view", scope: "session" },
+  CancelSession: { right: "run", scope: "session" },
+  GetStatus: { right: "view", scope: "workspace" },
+  StopAgent: { right: "run", scope: "workspace" },
+};
+
+const actors = new WeakMap<Metadata, Actor>();
+const strangerError = (): AppError =>
+  new AppError("unauthorized", "Send the token or an API key as authorization: Bearer or x-api-key.");
+
+function actorOf({ metadata }: { metadata: Metadata }): Actor {
+  const actor = actors.get(metadata);
+  if (!actor) throw strangerError();
+  return actor;
+}
+
 interface Target {
   project_id?: string;
   session_id?: string;
@@ -48,7 +67,7 @@ export async function listenGrpc(services: Services, gate: Gate, port: number): 
     <Request>(handle: (request: Request, actor: Actor) => Promise<object>): handleUnaryCall<Request, object> =>
     async (call, callback) => {
       try {
-        callback(null, await handle(call.request, owner()));
+        callback(null, await handle(call.request, actorOf(call)));
       } catch (error) {
         callback(toStatus(error));
       }
@@ -62,7 +81,7 @@ export async function listenGrpc(services: Services, gate: Gate, port: number): 
     const { signal } = reading;
     call.once("cancelled", () => reading.abort());
     try {
-      const events = await chatApi.progress(owner(), session_id, {
+      const events = await chatApi.progress(actorOf(call), session_id, {
         requestId,
         after: last_event_id || undefined,
         signal,
@@ -87,7 +106,7 @@ export async function listenGrpc(services: Services, gate: Gate, port: number): 
 
   const definition = loadSync(join(config.packageRoot, "config/proto/agent.proto"), { keepCase: true });
   const server = new Server({
-    interceptors: [signIn(gate)],
+    interceptors: [signIn(gate, toStatus)],
     "grpc.max_receive_message_length": MAX_BODY_BYTES,
     "grpc.so_reuseport": 0,
   });
@@ -127,22 +146,39 @@ export async function listenGrpc(services: Services, gate: Gate, port: number): 
   });
 }
 
-/** Turns away every call without the token before its body is read. */
-function signIn(gate: Gate): ServerInterceptor {
-  return (_method, call) =>
-    new ServerInterceptingCall(call, {
+/** Turns strangers away before their body is read, and ends a call when its key or role does. */
+function signIn(gate: Gate, toStatus: (error: unknown) => { code: status; details: string }): ServerInterceptor {
+  return (_method, call) => {
+    let ended = false;
+    let release = (): void => {};
+    return new ServerInterceptingCall(call, {
       start: (start) =>
         start({
-          onReceiveMetadata(metadata: Metadata, next) {
+          async onReceiveMetadata(metadata: Metadata, next) {
             const header = (name: string): string | undefined => metadata.get(name)[0]?.toString();
-            if (gate.isSignedIn({ authorization: header("authorization"), "x-api-key": header("x-api-key") }))
-              next(metadata);
-            else
-              call.sendStatus({
-                code: status.UNAUTHENTICATED,
-                details: "Send the token as authorization: Bearer or x-api-key.",
+            try {
+              const actor = await gate.identify({
+                authorization: header("authorization"),
+                "x-api-key": header("x-api-key"),
               });
+              if (!actor) throw strangerError();
+              if (ended) return;
+              actors.set(metadata, actor);
+              release = actor.hold(() => {
+                actors.delete(metadata);
+                call.sendStatus({ code: status.UNAUTHENTICATED, details: "Your access has changed. Call again." });
+              });
+              next(metadata);
+            } catch (error) {
+              call.sendStatus(toStatus(error));
+            }
+          },
+          // Called however the call ends.
+          onCancel() {
+            ended = true;
+            release();
           },
         }),
     });
+  };
 }

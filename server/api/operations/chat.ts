@@ -6,7 +6,7 @@ import { chatReplySchema, chatRequestSchema, optionalId } from "@/server/chat-ap
 import { envelope, type Operation, operation } from "./operation";
 
 const HEARTBEAT_MS = 15_000;
-const shared = { tag: "Chat", right: "scoped" } as const;
+const shared = { tag: "Chat" } as const;
 
 export function enveloped(data: z.ZodType): z.ZodType {
   return z.object({ code: z.literal("0000"), message: z.string(), data, tid: z.string(), success: z.literal(true) });
@@ -17,6 +17,8 @@ export const chatOperations: Operation[] = [
     ...shared,
     method: "POST",
     path: "/chat",
+    right: "run",
+    scope: "workspace",
     summary: "Send a message. It answers once the message is stored.",
     input: chatRequestSchema,
     output: enveloped(chatReplySchema),
@@ -27,6 +29,8 @@ export const chatOperations: Operation[] = [
     ...shared,
     method: "GET",
     path: "/agent/progress/{session_id}",
+    right: "view",
+    scope: "session",
     summary: "Stream the latest turn from its start, or from Last-Event-ID",
     input: z.strictObject({
       session_id: z.string(),
@@ -64,6 +68,8 @@ export const chatOperations: Operation[] = [
     ...shared,
     method: "POST",
     path: "/agent/session/cancel",
+    right: "run",
+    scope: "session",
     summary: "Stop the running turn. Queued messages stay, paused.",
     input: z.strictObject({ project_id: optionalId, session_id: optionalId }),
     output: enveloped(z.object({ success: z.literal(true), session_id: z.string().nullable() })),
@@ -75,6 +81,8 @@ export const chatOperations: Operation[] = [
     ...shared,
     method: "POST",
     path: "/agent/stop",
+    right: "run",
+    scope: "workspace",
     summary: "Stop a project's turns and end its agents. The next message resumes them.",
     input: z.strictObject({ project_id: z.string().min(1) }),
     output: enveloped(
@@ -100,6 +108,8 @@ export const chatOperations: Operation[] = [
     ...shared,
     method: "GET",
     path: "/agent/status/{project_id}",
+    right: "view",
+    scope: "workspace",
     summary: "Whether the agent of a project's last session is alive, and what it is doing",
     input: z.strictObject({ project_id: z.string(), session_id: optionalId }),
     output: enveloped(

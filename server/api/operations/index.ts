@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { createRoutes } from "../http";
+import { type createRoutes, needs } from "../http";
 import { chatOperations } from "./chat";
 import { definitionOperations } from "./definitions";
 import { openApiDocument } from "./openapi";
@@ -15,9 +15,13 @@ const START_REFERENCE = 'SwaggerUIBundle({ url: "openapi.json", dom_id: "#refere
 /** The API for scripts, with its description and reference page. */
 export function scriptRoutes(base: string): ReturnType<typeof createRoutes> {
   return operationRoutes(OPERATIONS)
-    .get("/openapi.json", (c) => c.json(openApiDocument(OPERATIONS, c.var.services.config.version, base)))
-    .get("/reference/start.js", (c) => c.body(START_REFERENCE, 200, { "Content-Type": "text/javascript" }))
-    .get("/docs", (c) =>
+    .get("/openapi.json", needs("view"), (c) =>
+      c.json(openApiDocument(OPERATIONS, c.var.services.config.version, base)),
+    )
+    .get("/reference/start.js", needs("view"), (c) =>
+      c.body(START_REFERENCE, 200, { "Content-Type": "text/javascript" }),
+    )
+    .get("/docs", needs("view"), (c) =>
       c.html(
         html`<!doctype html>
 <html lang="en">

@@ -2,8 +2,8 @@ import type { Context as HonoContext } from "hono";
 import { nanoid } from "nanoid";
 import type { z } from "zod";
 import { AppError, messageOf } from "@/lib/errors";
-import { authorize, type Right } from "@/server/auth/authorize";
-import { createRoutes, type HttpEnv, readBody } from "../http";
+import type { Right } from "@/server/auth/authorize";
+import { checks, createRoutes, type HttpEnv, needs, readBody } from "../http";
 
 export const MAX_BODY_BYTES = 50 * 1024 * 1024;
 
@@ -14,8 +14,9 @@ export interface Operation<Input = unknown> {
   path: string;
   tag: string;
   summary: string;
-  /** The right needed over the server as a whole, or `scoped` if the handler checks a workspace's or a session's. */
-  right: Right | "scoped";
+  right: Right;
+  /** Where the handler checks that right. Without this, it is needed over the server as a whole. */
+  scope?: "workspace" | "session";
   /** The query, the JSON body and the path's parameters as one object, the later winning. */
   input: z.ZodObject & z.ZodType<Input>;
   /** The shape of the answer, or its media type if it is not JSON. */
@@ -33,9 +34,8 @@ export function envelope(data: unknown): object {
 
 export function operationRoutes(operations: Operation[]): ReturnType<typeof createRoutes> {
   const routes = createRoutes();
-  for (const { method, path, right, input, handle } of operations) {
-    routes.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
-      if (right !== "scoped") authorize(c.var.actor, right);
+  for (const { method, path, right, scope, input, handle } of operations) {
+    routes.on(method, path.replace(/\{(\w+)\}/g, ":$1"), scope ? checks(right, scope) : needs(right), async (c) => {
       const given = {
         ...c.req.query(),
         ...(method === "GET" ? {} : parseBody(await readBody(c.env.incoming, MAX_BODY_BYTES))),
@@ -48,7 +48,7 @@ export function operationRoutes(operations: Operation[]): ReturnType<typeof crea
   return routes;
 }
 
-function parseBody(text: string): object {
+export function parseBody(text: string): object {
   let body: unknown;
   try {
     body = text.trim() ? JSON.parse(text) : {};

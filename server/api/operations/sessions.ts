@@ -6,7 +6,7 @@ import { toMarkdown } from "@/server/sessions/transcript";
 import { enveloped } from "./chat";
 import { envelope, type Operation, operation } from "./operation";
 
-const shared = { tag: "Sessions", right: "scoped" } as const;
+const shared = { tag: "Sessions" } as const;
 const session = z.strictObject({ id: z.string() });
 const project = z.object({ project_id: z.string(), name: z.string(), path: z.string() });
 const message = z.looseObject({ role: z.enum(["user", "assistant"]), turn_id: z.string(), text: z.string() });
@@ -36,6 +36,7 @@ export const sessionOperations: Operation[] = [
     ...shared,
     method: "GET",
     path: "/api/projects",
+    right: "view",
     summary: "List the workspaces",
     input: z.strictObject({}),
     output: enveloped(z.object({ projects: z.array(project) })),
@@ -47,9 +48,9 @@ export const sessionOperations: Operation[] = [
 
   operation({
     ...shared,
-    right: "admin",
     method: "POST",
     path: "/api/projects",
+    right: "admin",
     summary: "Open a folder on the server as a workspace, or find the one it already is",
     input: z.strictObject({ path: z.string().startsWith("/", "must be an absolute path") }),
     output: enveloped(project),
@@ -63,6 +64,8 @@ export const sessionOperations: Operation[] = [
     ...shared,
     method: "GET",
     path: "/api/sessions/{id}/messages",
+    right: "view",
+    scope: "session",
     summary: "The whole conversation, oldest first, and the queue",
     input: session,
     output: enveloped(
@@ -87,6 +90,8 @@ export const sessionOperations: Operation[] = [
     ...shared,
     method: "POST",
     path: "/api/sessions/{id}/undo",
+    right: "run",
+    scope: "session",
     summary: "Take back the last turn, or a turn and those after it, with their file changes",
     input: session.extend({
       turn_id: z.string().optional(),
@@ -116,6 +121,8 @@ export const sessionOperations: Operation[] = [
     ...shared,
     method: "POST",
     path: "/api/sessions/{id}/redo",
+    right: "run",
+    scope: "session",
     summary: "Bring back the next undone turn, or all of them",
     input: session.extend({ all: z.boolean().default(false) }),
     output: enveloped(z.object({ skipped_files: z.array(z.string()) })),
@@ -127,6 +134,8 @@ export const sessionOperations: Operation[] = [
     ...shared,
     method: "POST",
     path: "/api/sessions/{id}/requests/{request}",
+    right: "run",
+    scope: "session",
     summary: "Answer a permission request or a question. Only the first answer counts.",
     input: session.extend({ request: z.string(), answer: answerSchema }),
     output: enveloped(z.object({ counted: z.boolean() })),
@@ -138,6 +147,8 @@ export const sessionOperations: Operation[] = [
     ...shared,
     method: "GET",
     path: "/api/sessions/{id}/config",
+    right: "view",
+    scope: "session",
     summary: "The effective configuration, with secrets masked",
     input: session,
     output: enveloped(z.looseObject({})),
@@ -149,11 +160,13 @@ export const sessionOperations: Operation[] = [
     ...shared,
     method: "GET",
     path: "/api/sessions/{id}/blobs/{blob}",
+    right: "watch",
+    scope: "session",
     summary: "The whole of a clipped output or diff",
     input: session.extend({ blob: z.string() }),
     output: "text/plain",
     handle: async ({ id, blob }, { services, actor, http }) =>
-      http.text(await (await services.chatApi.session(actor, "view", id)).blob(blob), 200, {
+      http.text(await (await services.chatApi.session(actor, "watch", id)).blob(blob), 200, {
         "Cache-Control": "private, max-age=31536000, immutable",
       }),
   }),
@@ -162,6 +175,8 @@ export const sessionOperations: Operation[] = [
     ...shared,
     method: "GET",
     path: "/api/sessions/{id}/export",
+    right: "view",
+    scope: "session",
     summary: "The conversation as Markdown",
     input: session,
     output: "text/markdown",

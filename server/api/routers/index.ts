@@ -1,5 +1,6 @@
 import { router } from "../trpc";
 import { agentTypesRouter } from "./agent-types";
+import { auditRouter } from "./audit";
 import { backendsRouter } from "./backends";
 import { documentsRouter } from "./documents";
 import { filesRouter } from "./files";
@@ -9,17 +10,22 @@ import { hostedAgentsRouter } from "./hosted-agents";
 import { languagesRouter } from "./languages";
 import { mcpRouter } from "./mcp";
 import { policyRouter } from "./policy";
+import { presenceRouter } from "./presence";
 import { previewsRouter } from "./previews";
 import { providersRouter } from "./providers";
 import { reviewRouter } from "./review";
 import { searchRouter } from "./search";
 import { sessionsRouter } from "./sessions";
 import { subSessionsRouter } from "./sub-sessions";
+import { accountRouter, membersRouter, peopleRouter, sharesRouter } from "./team";
 import { terminalsRouter } from "./terminals";
+import { usageRouter } from "./usage";
 import { workspacesRouter } from "./workspaces";
 
 export const appRouter = router({
+  account: accountRouter,
   agentTypes: agentTypesRouter,
+  audit: auditRouter,
   backends: backendsRouter,
   documents: documentsRouter,
   files: filesRouter,
@@ -28,14 +34,19 @@ export const appRouter = router({
   hostedAgents: hostedAgentsRouter,
   languages: languagesRouter,
   mcp: mcpRouter,
+  members: membersRouter,
+  people: peopleRouter,
   policy: policyRouter,
+  presence: presenceRouter,
   previews: previewsRouter,
   providers: providersRouter,
   review: reviewRouter,
   search: searchRouter,
   sessions: sessionsRouter,
+  shares: sharesRouter,
   subSessions: subSessionsRouter,
   terminals: terminalsRouter,
+  usage: usageRouter,
   workspaces: workspacesRouter,
 });
 

@@ -33,12 +33,12 @@ export const sessionsRouter = router({
     .query(({ ctx, input }) => ctx.services.sessions.search(ctx.workspace.id, input.query)),
 
   /** A snapshot, then events. After a reconnect, tRPC supplies `lastEventId` and the stream goes on from there. */
-  watch: sessionProcedure("view")
+  watch: sessionProcedure("watch")
     .input(z.object({ lastEventId: z.coerce.number().nullish() }))
     .subscription(({ ctx, input, signal }) => trackedUpdates(ctx, input.lastEventId ?? null, signal)),
 
   /** A page of the turns before an index, oldest first. */
-  turns: sessionProcedure("view")
+  turns: sessionProcedure("watch")
     .input(z.object({ before: turnIndex }))
     .query(({ ctx, input }) => ctx.session.turnsBefore(input.before)),
 
@@ -46,6 +46,14 @@ export const sessionsRouter = router({
   warm: workspaceProcedure("run")
     .input(newOrExisting)
     .mutation(({ ctx, input }) => ctx.services.sessions.warm(input, ctx.actor.id)),
+
+  /** The slash commands of a session that has no message yet, and so cannot be watched. They come with `warm`. */
+  commands: workspaceProcedure("run")
+    .input(newOrExisting)
+    .subscription(async function* ({ ctx, input, signal }) {
+      const { log } = await ctx.services.sessions.openOrCreate(input);
+      yield* latest(() => log.state.head.commands, log.onPublish, signal);
+    }),
 
   /** Resolves once the message is stored. It starts a turn, joins the queue or, as `/btw`, the running turn. */
   send: workspaceProcedure("run")
@@ -61,10 +69,10 @@ export const sessionsRouter = router({
       await session.send(input.message, ctx.actor, { replaces: input.replaces });
     }),
 
-  stop: sessionProcedure("run").mutation(({ ctx }) => ctx.session.stop()),
+  stop: sessionProcedure("talk").mutation(({ ctx }) => ctx.session.stop()),
 
   /** False if someone else answered first, or the turn is over. */
-  answer: sessionProcedure("run")
+  answer: sessionProcedure("talk")
     .input(z.object({ requestId: z.string(), answer: answerSchema }))
     .mutation(({ ctx, input }) => ctx.session.answer(input.requestId, input.answer, ctx.actor)),
 
@@ -87,7 +95,7 @@ export const sessionsRouter = router({
     sendNow: sessionProcedure("run")
       .input(z.object({ id: idSchema }))
       .mutation(({ ctx, input }) => ctx.session.sendQueuedNow(input.id)),
-    resume: sessionProcedure("run").mutation(({ ctx }) => ctx.session.resumeQueue()),
+    resume: sessionProcedure("talk").mutation(({ ctx }) => ctx.session.resumeQueue()),
   }),
 
   previewUndo: sessionProcedure("view")

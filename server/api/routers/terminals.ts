@@ -6,10 +6,12 @@ import { latest } from "../latest";
 import { router, workspaceProcedure } from "../trpc";
 
 const name = z.string().trim().max(200);
-const terminalProcedure = workspaceProcedure("run").input(z.object({ id: z.string() }));
+const terminal = z.object({ id: z.string() });
+const terminalProcedure = workspaceProcedure("run").input(terminal);
+const watching = workspaceProcedure("view").input(terminal);
 
 export const terminalsRouter = router({
-  list: workspaceProcedure("run").subscription(({ ctx: { services, workspace }, signal }) =>
+  list: workspaceProcedure("view").subscription(({ ctx: { services, workspace }, signal }) =>
     latest(
       () => services.terminals.list(workspace.id),
       (listener) => services.terminals.onChange(workspace.id, listener),
@@ -35,12 +37,10 @@ export const terminalsRouter = router({
     .input(z.object({ name }))
     .mutation(({ ctx, input }) => ctx.services.terminals.get(input.workspaceId, input.id).rename(input.name)),
 
-  lastOutput: terminalProcedure.query(({ ctx, input }) =>
-    ctx.services.terminals.get(input.workspaceId, input.id).lastOutput(),
-  ),
+  lastOutput: watching.query(({ ctx, input }) => ctx.services.terminals.get(input.workspaceId, input.id).lastOutput()),
 
   /** For each name in the output, the workspace file that it stands for, or null. */
-  locate: terminalProcedure
+  locate: watching
     .input(z.object({ paths: z.array(z.string().max(4096)).max(MAX_LINKS_PER_LINE) }))
     .query(async ({ ctx, input }) => {
       const folder = await ctx.services.terminals.get(input.workspaceId, input.id).folder();

@@ -1,16 +1,31 @@
 import { openAsBlob } from "node:fs";
 import { MAX_UPLOAD_BYTES } from "@/lib/attachments";
 import { AppError } from "@/lib/errors";
+import { SHARE_PARAMETER } from "@/lib/team";
 import { authorize } from "@/server/auth/authorize";
 import { headersFor } from "@/server/files/raw";
 import { uploadTooLarge } from "@/server/uploads";
-import { createRoutes } from "../http";
+import { checks, createRoutes, type HttpEnv, needs } from "../http";
+
+/** Whether the upload is part of the conversation that a share link shows. */
+async function isShared({ services }: HttpEnv["Variables"], uploadId: string, token?: string): Promise<boolean> {
+  const share = token && services.team?.shares.find(token);
+  if (!share) return false;
+  const session = await services.sessions.open(share.session_id);
+  const messages = (await session.allTurns()).flatMap(({ messages, parts }) => [
+    ...messages,
+    ...parts.flatMap((part) => (part.type === "aside" ? [part.message] : [])),
+  ]);
+  return (
+    session.head.workspaceId === share.workspace_id &&
+    messages.some(({ attachments }) => attachments.some((item) => item.kind === "upload" && item.id === uploadId))
+  );
+}
 
 export const uploadRoutes = createRoutes()
   /** The body is the file, and `?name=` its name. Answers with the attachment to put in a message. */
-  .post("/api/workspaces/:id/uploads", async (c) => {
-    const { services, actor } = c.var;
-    authorize(actor, "run", c.req.param("id"));
+  .post("/api/workspaces/:id/uploads", needs("run", "workspace"), async (c) => {
+    const { services } = c.var;
     const workspace = services.workspaces.get(c.req.param("id"));
     const name = c.req.query("name") ?? "";
     if (Number(c.req.header("content-length")) > MAX_UPLOAD_BYTES) throw uploadTooLarge(name);
@@ -18,10 +33,11 @@ export const uploadRoutes = createRoutes()
   })
 
   /** The bytes as they were uploaded, as a download. With `?picture`, a picture's scaled version, to be shown. */
-  .get("/api/uploads/:id", async (c) => {
+  .get("/api/uploads/:id", checks("watch", "session"), async (c) => {
     const upload = await c.var.services.uploads.find(c.req.param("id"));
     if (!upload) throw new AppError("not_found", "This upload is no longer stored.");
-    authorize(c.var.actor, "view", upload.workspaceId);
+    if (!(await isShared(c.var, c.req.param("id"), c.req.query(SHARE_PARAMETER))))
+      authorize(c.var.actor, "view", upload.workspaceId);
     const picture = c.req.query("picture") === undefined ? null : upload.pictureFile;
     const headers = headersFor(upload.name, picture ? upload.mime : "application/octet-stream", !picture);
     // An upload never changes.

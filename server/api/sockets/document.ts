@@ -40,7 +40,6 @@ const frameSchema = z.union([z.literal("ping"), z.object({ channel: z.int(), mes
 /** Carries every document that one page has open. */
 export const documentSocket: SocketHandler = (socket, query, { actor, services }) => {
   const workspaceId = query.get("workspaceId") ?? "";
-  authorize(actor, "view", workspaceId);
   services.workspaces.get(workspaceId);
   /** A channel's handle is null until its document has loaded. */
   const channels = new Map<number, { handle: DocumentHandle | null }>();
@@ -66,11 +65,12 @@ export const documentSocket: SocketHandler = (socket, query, { actor, services }
       if (channels.size > MAX_OPEN_DOCUMENTS) {
         throw new AppError("too_large", `A page can have ${MAX_OPEN_DOCUMENTS} files open. Close some first.`);
       }
+      const canEdit = actor.can("edit", workspaceId);
       entry.handle = await services.documents.attach(workspaceId, path, {
         name: actor.name,
-        canEdit: actor.can("edit", workspaceId),
+        canEdit,
         known,
-        seed,
+        seed: canEdit ? seed : null,
         send: (message) => current() && send({ channel, message }),
       });
       if (!current()) entry.handle.detach();

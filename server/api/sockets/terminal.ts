@@ -1,5 +1,4 @@
 import { PING_MS, type ViewerMessage } from "@/lib/terminal/protocol";
-import { authorize } from "@/server/auth/authorize";
 import { viewerMessage } from "@/server/terminals/inputs";
 import type { Viewer } from "@/server/terminals/viewers";
 import type { SocketHandler } from "../socket";
@@ -15,7 +14,6 @@ function parse(frame: string): ViewerMessage | null {
 /** One viewer of the terminal `terminalId` in `workspaceId`. */
 export const terminalSocket: SocketHandler = (socket, query, { services, actor }) => {
   const workspaceId = query.get("workspaceId") ?? "";
-  authorize(actor, "run", workspaceId);
   const terminal = services.terminals.get(workspaceId, query.get("terminalId") ?? "");
   const viewer: Viewer = (message) => socket.send(message instanceof Uint8Array ? message : JSON.stringify(message));
   const detach = terminal.attach(viewer, () => socket.close(4000, "That terminal has been closed."));
@@ -31,6 +29,8 @@ export const terminalSocket: SocketHandler = (socket, query, { services, actor }
     const message = parse(frame.toString());
     if (!message) socket.close(4000, "The terminal did not understand a message.");
     else if (message.type === "ack") terminal.acknowledge(viewer, message.bytes);
+    // Dropped, not refused: a watcher's terminal sends its size and answers queries by itself.
+    else if (!actor.can("run", workspaceId)) return;
     else if (message.type === "resize") terminal.resize(viewer, message);
     else {
       if (/[\r\n]/.test(message.data)) services.checkpoints.noteOutsideChange(workspaceId);

@@ -1,17 +1,23 @@
 import { type Kysely, type Migration, Migrator } from "kysely";
 import { AppError, messageOf } from "@/lib/errors";
+import { type AuditTables, auditMigration } from "./audit";
 import { type BuiltinHistoryTables, builtinHistoryMigration } from "./builtin-history";
 import { type CheckpointsTables, checkpointsMigration } from "./checkpoints";
 import { type CoreTables, coreMigration } from "./core";
 import { type DocumentsTables, documentsMigration } from "./documents";
 import { type SessionsTables, sessionsMigration } from "./sessions";
+import { type TeamTables, teamMigration } from "./team";
 import { type UploadsTables, uploadsMigration } from "./uploads";
+import { type UsageTables, usageMigration } from "./usage";
 
 export type Tables = CoreTables &
+  AuditTables &
   SessionsTables &
   BuiltinHistoryTables &
   DocumentsTables &
   CheckpointsTables &
+  TeamTables &
+  UsageTables &
   UploadsTables;
 
 /** Run in the order of their names. A released migration is never changed. */
@@ -22,6 +28,9 @@ const migrations: Record<string, Migration> = {
   "004-documents": documentsMigration,
   "005-checkpoints": checkpointsMigration,
   "006-uploads": uploadsMigration,
+  "007-usage": usageMigration,
+  "008-team": teamMigration,
+  "009-audit": auditMigration,
 };
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {
