@@ -92,7 +92,6 @@ export class AttachmentLoader {
     if (!upload || !this.#sharesUploadsWith(upload.workspaceId)) {
       throw new AppError("not_found", "The upload is no longer stored.");
     }
-    await this.deps.uploads.markSent(id);
     const { name, mime, pictureFile, file } = upload;
     const bytes = await readFile(pictureFile ?? file);
     const isBlob = pictureFile !== null || (mime === "application/pdf" && bytes.subarray(0, 1024).includes("%PDF-"));
@@ -107,7 +106,7 @@ export class AttachmentLoader {
     const part: Content =
       text === null ? { type: "blob", name, mime, bytes } : { type: "resource", name, path: null, text };
     if ((isBlob || text !== null) && this.#spend(part)) return part;
-    const path = await this.#copyBesideWorkspace(id, name, pictureFile ? await readFile(file) : bytes);
+    const path = await this.deps.uploads.copyFor(this.workspaceId, upload);
     return { type: "text", text: `(The attached file ${name}, of ${upload.size} bytes, is at ${path})` };
   }
 
@@ -116,15 +115,6 @@ export class AttachmentLoader {
     const { workspaces } = this.deps;
     const rootOf = (id: string) => workspaces.list().find((workspace) => workspace.id === id)?.parentId ?? id;
     return rootOf(otherId) === rootOf(this.workspaceId);
-  }
-
-  /** The workspace's processes may not see the data folder, and nothing is written into a person's own folder. */
-  async #copyBesideWorkspace(id: string, name: string, bytes: Uint8Array): Promise<string> {
-    const folder = posix.join(this.#runner.stateDir, "uploads", id);
-    const args = ["-c", 'mkdir -p "$1" && cat > "$1/$2"', "sh", folder, name];
-    const { code, stderr } = await this.#runner.exec({ command: "sh", args, stdin: bytes });
-    if (code !== 0) throw new AppError("unavailable", `It could not be copied for the agent: ${stderr.trim()}`);
-    return posix.join(folder, name);
   }
 
   /** Takes the part's size from what is left, or returns false if it does not fit. */

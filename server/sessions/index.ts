@@ -1,6 +1,7 @@
 import { createEmitter } from "@/lib/emitter";
 import { AppError } from "@/lib/errors";
 import type { SessionConfig } from "@/lib/session/inputs";
+import { attachmentsOf } from "@/lib/session/message";
 import type { SessionHead, SessionState, SessionSummary } from "@/lib/session/types";
 import type { Deps } from "@/server/services";
 import { SessionLog } from "./log";
@@ -185,6 +186,7 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
       // The file changes stay the source's to review and undo.
       const state = { seq: 0, head, turns: copied.map((turn) => ({ ...turn, changes: null })) };
       await store.createFork(id, state);
+      await deps.uploads.claim(newSessionId, copied.flatMap(attachmentsOf));
       publish(state);
       if (config) await (await open(newSessionId)).configure(config);
     },
@@ -196,6 +198,7 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
       live.delete(id);
       summaries.delete(id);
       listChanges.emit();
+      await deps.uploads.release(id, workspaceId);
       await deps.checkpoints.forgetSession(workspaceId, id);
       for (const hook of deleteHooks) await hook(session.head);
     },

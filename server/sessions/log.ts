@@ -59,6 +59,7 @@ export class SessionLog {
     return this.#viewers > 0;
   }
 
+  /** After each write, and after each event of a draft. */
   readonly onPublish = this.#published.on;
   /** Each event, once it is stored. */
   readonly onEntry = this.#entries.on;
@@ -85,6 +86,7 @@ export class SessionLog {
       event.type === "turn_started" || event.type === "turn_restored"
         ? { ...next, turns: next.turns.slice(-TURNS_PER_PAGE) }
         : next;
+    if (this.isDraft) this.#published.emit();
     if (this.#phase !== "open") return;
     this.#batch.entries.push({ event, state: this.#state });
     if (this.#scheduled) return;

@@ -11,7 +11,11 @@ export class MessageQueue {
   /** Ids being handed to the running agent. They must not be sent a second way meanwhile. */
   readonly #held = new Set<string>();
 
-  constructor(private readonly log: SessionLog) {}
+  constructor(
+    private readonly log: SessionLog,
+    /** In a team a turn runs on its author's keys and budget, so different people's messages stay apart. */
+    private readonly turnPerAuthor: boolean,
+  ) {}
 
   add(message: UserMessage): void {
     if (this.log.state.head.queue.length >= MAX_QUEUED_MESSAGES) {
@@ -60,7 +64,7 @@ export class MessageQueue {
       isSlashCommand(text, commands)
         ? id
         : JSON.stringify([
-            author.id,
+            this.turnPerAuthor && author.id,
             visibility === "silent",
             config.backend,
             config.model,

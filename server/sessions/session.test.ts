@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
+import { connect } from "@/test/support/client";
 import { DEFAULT_REPLY, startModel } from "@/test/support/model";
 import { startServer } from "@/test/support/process";
 
@@ -45,6 +46,18 @@ test("queued messages can be edited and removed, and go out merged in order", as
   expect(model.requests()).toHaveLength(2);
   expect(model.requests()[1].prompt).toMatch(/first[\s\S]*three/);
   await expect(sessions.queue.edit.mutate({ sessionId, id: one, text: "late" })).rejects.toThrow(/already been sent/);
+});
+
+test("messages queued in two browsers go out as one, with their authors", async () => {
+  const { app, chat, busy, model, sessionId } = await setUp();
+  const other = connect(app.url, { id: "phone", name: "Phone" });
+  onTestFinished(other.disconnect);
+  const job = await busy();
+  await chat.send("one");
+  const two = await openChat({ api: other.api, workspaceId: app.workspaceId }, {}, sessionId).send("two");
+  job.release();
+  await chat.ended(two);
+  expect(model.requests().at(-1).prompt).toBe("From Owner:\none\n\nFrom Phone:\ntwo");
 });
 
 test("Stop keeps the partial reply and pauses the queue, across a restart, until it is resumed", async () => {
@@ -184,6 +197,21 @@ test("search looks in messages and replies, and takes % and _ as text", async ()
     (await sessions.search.query({ workspaceId: app.workspaceId, query })).map(({ id }) => id);
   for (const query of ["äPFEL", "%", "很贵", "price"]) expect(await found(query)).toEqual([chat.sessionId]);
   expect(await found("p_ice")).toEqual([]);
+});
+
+test("an agent's commands are known before the first message, and nothing is stored for them", async () => {
+  const { app, sessions, sessionId } = await setUp();
+  const input = {
+    workspaceId: app.workspaceId,
+    sessionId,
+    config: { backend: "builtin", model: null, mode: "ask" as const },
+  };
+  const heard = [];
+  sessions.commands.subscribe(input, { onData: (commands) => heard.push(commands) });
+  await expect.poll(() => heard[0]).toEqual([]);
+  await sessions.warm.mutate(input);
+  await expect.poll(() => heard.at(-1)).toContainEqual(expect.objectContaining({ name: "compact" }));
+  expect(app.services.sessions.list(app.workspaceId)).toEqual([]);
 });
 
 test("a message that reached no agent is kept with advice", async () => {

@@ -20,7 +20,8 @@ import { type SessionStore, TURNS_PER_PAGE } from "./store";
 import { openTurn, titleFrom } from "./summary";
 import { activityOf, RunningTurn, type TurnDeps } from "./turn";
 
-export type SessionDeps = TurnDeps & Deps<"config" | "backends" | "agentTypes" | "sessionTools" | "secrets">;
+export type SessionDeps = TurnDeps &
+  Deps<"config" | "backends" | "agentTypes" | "sessionTools" | "secrets" | "uploads">;
 
 export interface SendOptions {
   /** A retry: that turn and those after it are undone first. */
@@ -57,7 +58,7 @@ export class Session {
   ) {
     this.#recipes = new Recipes(deps, log, store);
     this.#slot = new AgentSlot(deps, log, store, this.#recipes);
-    this.#queue = new MessageQueue(log);
+    this.#queue = new MessageQueue(log, deps.config.team === true);
     this.#history = new History(deps.checkpoints, log, store);
   }
 
@@ -118,6 +119,7 @@ export class Session {
       const latest = this.head.queue.findLast((queued) => queued.config)?.config ?? this.head.config;
       const config = overrides && (await this.#recipes.derive(latest, overrides));
       if (config) this.#checkMode(config);
+      await this.deps.uploads.claim(this.head.id, input.attachments);
       if (replaces) await this.#history.undo(replaces.turnId, replaces.force);
 
       const whole: UserMessage = { ...input, author: { id, name }, at: Date.now(), config };

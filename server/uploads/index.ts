@@ -1,18 +1,21 @@
 import { createWriteStream } from "node:fs";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { nanoid } from "nanoid";
 import { MAX_UPLOAD_BYTES, PICTURE_TYPES, type UploadAttachment } from "@/lib/attachments";
 import { AppError } from "@/lib/errors";
+import type { Attachment } from "@/lib/session/inputs";
+import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 import { fitPicture, isPictureName } from "./pictures";
 
 const MAX_NAME_BYTES = 255;
-/** An upload waits in a draft or a queue this long before it counts as abandoned. */
+/** An upload waits in a draft this long before it counts as abandoned. */
 const UNSENT_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
 
 export interface Upload {
+  id: string;
   workspaceId: string;
   name: string;
   /** For a picture, the type of its scaled version. */
@@ -29,17 +32,23 @@ export interface Uploads {
   /** A refused or broken-off upload leaves nothing behind. */
   save(workspaceId: string, name: string, body: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<UploadAttachment>;
   find(id: string): Promise<Upload | null>;
-  /** Exempts an upload from expiry. */
-  markSent(id: string): Promise<void>;
+  /** Keeps the uploads among these attachments for as long as the session exists. Unknown ones are passed over. */
+  claim(sessionId: string, attachments: Attachment[]): Promise<void>;
+  /** Deletes a session's uploads, except those that another session has claimed too. */
+  release(sessionId: string, workspaceId: string): Promise<void>;
+  /** A workspace's processes may not see the data folder, so this puts a copy beside it. Returns the copy's path. */
+  copyFor(workspaceId: string, upload: Upload): Promise<string>;
 }
 
 export function uploadTooLarge(name: string): AppError {
   return new AppError("too_large", `${name} is larger than ${MAX_UPLOAD_BYTES / 2 ** 20} MB, the limit for an upload.`);
 }
 
-export function createUploads({ config, db }: Deps<"config" | "db">): Uploads {
+export function createUploads({ config, db, workspaces }: Deps<"config" | "db" | "workspaces">): Uploads {
   const folderOf = (id: string): string => join(config.dataDir, "uploads", id);
   const filesOf = (id: string) => ({ file: join(folderOf(id), "original"), picture: join(folderOf(id), "picture") });
+  const copyFolderOf = ({ stateDir }: Runner, id: string): string => posix.join(stateDir, "uploads", id);
+  const claims = db.selectFrom("upload_claims");
 
   async function discard(id: string): Promise<void> {
     await rm(folderOf(id), { recursive: true, force: true });
@@ -50,7 +59,7 @@ export function createUploads({ config, db }: Deps<"config" | "db">): Uploads {
     const abandoned = await db
       .selectFrom("uploads")
       .select("id")
-      .where("sent", "=", 0)
+      .where("id", "not in", claims.select("upload_id"))
       .where("created_at", "<", Date.now() - UNSENT_LIFE_MS)
       .execute();
     for (const { id } of abandoned) await discard(id);
@@ -86,7 +95,7 @@ export function createUploads({ config, db }: Deps<"config" | "db">): Uploads {
       // The row comes first, so that bytes left by a killed server expire like any other unsent upload.
       await db
         .insertInto("uploads")
-        .values({ id, workspace_id: workspaceId, name, mime: "", size: 0, sent: 0, created_at: Date.now() })
+        .values({ id, workspace_id: workspaceId, name, mime: "", size: 0, created_at: Date.now() })
         .execute();
       try {
         const stored = await store(id, name, body);
@@ -104,11 +113,42 @@ export function createUploads({ config, db }: Deps<"config" | "db">): Uploads {
       const { name, mime, size } = row;
       const { file, picture } = filesOf(row.id);
       const pictureFile = PICTURE_TYPES.includes(mime) ? picture : null;
-      return { workspaceId: row.workspace_id, name, mime, size, file, pictureFile };
+      return { id, workspaceId: row.workspace_id, name, mime, size, file, pictureFile };
     },
 
-    async markSent(id) {
-      await db.updateTable("uploads").set({ sent: 1 }).where("id", "=", id).execute();
+    async claim(sessionId, attachments) {
+      for (const attachment of attachments) {
+        if (attachment.kind !== "upload" || !(await this.find(attachment.id))) continue;
+        await db
+          .insertInto("upload_claims")
+          .values({ upload_id: attachment.id, session_id: sessionId })
+          .onConflict((conflict) => conflict.doNothing())
+          .execute();
+      }
+    },
+
+    async release(sessionId, workspaceId) {
+      const released = await db
+        .deleteFrom("upload_claims")
+        .where("session_id", "=", sessionId)
+        .returning("upload_id")
+        .execute();
+      for (const { upload_id: id } of released) {
+        if (await claims.select("session_id").where("upload_id", "=", id).executeTakeFirst()) continue;
+        await discard(id);
+        if (!workspaces.list().some((workspace) => workspace.id === workspaceId)) continue;
+        const runner = workspaces.runner(workspaceId);
+        await runner.exec({ command: "rm", args: ["-rf", copyFolderOf(runner, id)] });
+      }
+    },
+
+    async copyFor(workspaceId, { id, name, file }) {
+      const runner = workspaces.runner(workspaceId);
+      const folder = copyFolderOf(runner, id);
+      const args = ["-c", 'mkdir -p "$1" && cat > "$1/$2"', "sh", folder, name];
+      const { code, stderr } = await runner.exec({ command: "sh", args, stdin: await readFile(file) });
+      if (code !== 0) throw new AppError("unavailable", `It could not be copied for the agent: ${stderr.trim()}`);
+      return posix.join(folder, name);
     },
   };
 }

@@ -1,10 +1,11 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
 import { expect, test } from "vitest";
 import { MAX_UPLOAD_BYTES } from "@/lib/attachments";
 import { MAX_PICTURE_BYTES, MAX_PICTURE_SIDE } from "@/server/uploads/pictures";
 import { startApp } from "@/test/support/app";
+import { openChat } from "@/test/support/chat";
 import { message, noisyPng, plainPng, postUpload, upload } from "./support";
 
 const bytesOf = async (response: Response) => Buffer.from(await response.arrayBuffer());
@@ -87,10 +88,28 @@ test("a refused upload says why and leaves nothing behind", async () => {
 test("an upload that was never sent expires, and a sent one stays", async () => {
   const app = await startApp();
   const [sent, abandoned] = [await upload(app, "a.txt", "a"), await upload(app, "b.txt", "b")];
-  await app.services.prompts.build(app.workspaceId, [message("", [sent])]);
+  await openChat(app).say("", { attachments: [sent] });
   await app.services.db.updateTable("uploads").set({ created_at: 0 }).execute();
   await upload(app, "c.txt", "c");
   const { parts, warnings } = await app.services.prompts.build(app.workspaceId, [message("", [sent, abandoned])]);
   expect(parts[0]).toMatchObject({ name: "a.txt", text: "a" });
   expect(warnings).toEqual(["b.txt was not attached. The upload is no longer stored."]);
+});
+
+test("an upload and the agent's copy of it go with the last session that holds them", async () => {
+  const app = await startApp();
+  const [shared, own] = [await upload(app, "shared.txt", "a"), await upload(app, "own.bin", Buffer.of(0, 1))];
+  const chat = openChat(app);
+  await chat.say("one", { attachments: [shared, { ...shared, id: "unknown" }] });
+  await chat.say("two", { attachments: [own, shared] });
+  const { parts } = await app.services.prompts.build(app.workspaceId, [message("", [own])]);
+  const [copy] = parts[0].text.match(/\/.*own\.bin/);
+  await app.api.sessions.fork.mutate({ sessionId: chat.sessionId, newSessionId: "fork", throughIndex: 0 });
+  const left = () => [readdirSync(join(app.dataDir, "uploads")), existsSync(copy)];
+  expect(existsSync(copy)).toBe(true);
+
+  await app.api.sessions.delete.mutate({ sessionId: chat.sessionId });
+  expect(left()).toEqual([[shared.id], false]);
+  await app.api.sessions.delete.mutate({ sessionId: "fork" });
+  expect(left()).toEqual([[], false]);
 });
