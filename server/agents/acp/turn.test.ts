@@ -14,7 +14,7 @@ test("a long silence is reported, until the model is heard", () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const { turn, updates, say } = startTurn();
-  vi.advanceTimersByTime(30_000);
+  vi.advanceTimersByTime(10_000);
   say("Here");
   turn.end(false);
   expect(updates).toMatchObject([

@@ -4,7 +4,7 @@ import type { Profile } from "./profiles/types";
 import { type Call, isRecord, mergeCall, toToolUpdate } from "./tool-calls";
 
 /** Agents retry a failing provider without a word, some of them for minutes. */
-const SILENCE_MS = 30_000;
+const SILENCE_MS = 10_000;
 const MAX_STREAMED_OUTPUT_CHARS = 200_000;
 
 /** One running prompt: passes the agent's updates on, and keeps what its requests refer back to. */
@@ -32,7 +32,7 @@ export class Turn {
   ) {
     this.#silence = setTimeout(() => {
       if (this.calls.size === 0)
-        this.#showProgress(`${agent.name} is still waiting for its model, and may be retrying`);
+        this.#showProgress(`${agent.name} is still waiting for its model, which may be slow, rate-limited or down`);
     }, SILENCE_MS);
   }
 
