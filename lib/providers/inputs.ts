@@ -3,6 +3,12 @@ import { z } from "zod";
 /** No context window may be set below this: the system prompt and the tools alone take half of it. */
 export const MIN_CONTEXT_WINDOW = 8_000;
 
+export const apiKeySchema = z
+  .string()
+  .trim()
+  .max(8_000)
+  .regex(/^[!-~]*$/, "The key holds spaces or characters that no key has. Copy it again.");
+
 export const providerInputSchema = z.object({
   /** Left out, a free id is made from the kind. */
   id: z
@@ -14,12 +20,7 @@ export const providerInputSchema = z.object({
   /** Empty for the kind's usual address. */
   baseUrl: z.string().trim().max(2_000).default(""),
   /** Empty keeps the stored key, provided that the address stays the same. */
-  apiKey: z
-    .string()
-    .trim()
-    .max(8_000)
-    .regex(/^[!-~]*$/, "The key holds spaces or characters that no key has. Copy it again.")
-    .default(""),
+  apiKey: apiKeySchema.default(""),
   /** For a server that cannot list its models. */
   model: z.string().trim().max(200).default(""),
 });

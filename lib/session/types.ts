@@ -107,7 +107,7 @@ export interface NoticePart {
 export type RequestPart = PermissionPart | QuestionPart;
 export type Part = TextPart | ToolPart | RequestPart | AsidePart | NoticePart;
 
-export type FailureKind = "not_installed" | "not_configured" | "auth" | "rate_limit" | "crashed" | "other";
+export type FailureKind = "not_installed" | "not_configured" | "auth" | "rate_limit" | "budget" | "crashed" | "other";
 
 export interface Failure {
   kind: FailureKind;

@@ -14,9 +14,9 @@ export interface BackendList {
 export interface Backends {
   /** An unknown id is refused. */
   get(id: string): Backend;
-  list(): Promise<BackendList>;
+  list(personId?: string): Promise<BackendList>;
   /** The first one that is ready. */
-  defaultId(): Promise<string>;
+  defaultId(personId?: string): Promise<string>;
   /** Call after anything that may change a backend's status, such as a saved key or an install. */
   changed(): void;
   onChange(listener: () => void): () => void;
@@ -27,8 +27,8 @@ export function createBackends({ builtinAgents, hostedAgents }: Deps<"builtinAge
   const all = (): Backend[] => sources.flatMap((source) => source.backends());
   const changes = createEmitter();
   hostedAgents.onChange((backendsChanged) => backendsChanged && changes.emit());
-  async function defaultId(): Promise<string> {
-    for (const backend of all()) if ((await backend.status()).state === "ready") return backend.id;
+  async function defaultId(personId?: string): Promise<string> {
+    for (const backend of all()) if ((await backend.status(personId)).state === "ready") return backend.id;
     return "builtin";
   }
   return {
@@ -42,16 +42,16 @@ export function createBackends({ builtinAgents, hostedAgents }: Deps<"builtinAge
           .join(", ")}.`,
       );
     },
-    async list() {
+    async list(personId) {
       const backends = await Promise.all(
         all().map(async (backend) => ({
           id: backend.id,
           name: backend.name,
           abilities: backend.abilities,
-          ...(await backend.status()),
+          ...(await backend.status(personId)),
         })),
       );
-      return { backends, defaultBackend: await defaultId() };
+      return { backends, defaultBackend: await defaultId(personId) };
     },
     defaultId,
     changed: () => changes.emit(),

@@ -185,7 +185,8 @@ export interface Backend {
     /** Whether it awaits `host.checkpointed()` itself, so that the prompt need not wait for the checkpoint. */
     awaitsCheckpoint: boolean;
   };
-  status(): Promise<BackendStatus>;
+  /** A person may have keys, and so models, of their own. */
+  status(personId?: string): Promise<BackendStatus>;
   /** Rejects with an `AgentError`. */
   start(options: StartOptions): Promise<Agent>;
 }

@@ -7,12 +7,15 @@ import { AppError } from "@/lib/errors";
 import type { Gate } from "@/server/auth/gate";
 import type { Services } from "@/server/services";
 import { SESSION_TOOLS_PATH } from "@/server/session-tools";
+import { MODEL_PROXY_PATH } from "@/server/usage";
 import type { FrontEnd } from "./front-end";
 import { checks, type HttpEnv, needs, unguarded } from "./http";
 import { httpFailure, WIRE_CODES } from "./http-errors";
+import { observeRequests } from "./observe";
 import { scriptRoutes } from "./operations";
 import { firstWorkspace, renderPage } from "./page";
 import { fileRoutes } from "./routes/files";
+import { opsRoutes } from "./routes/ops";
 import { uploadRoutes } from "./routes/uploads";
 import { signInRoutes } from "./sign-in";
 
@@ -26,6 +29,7 @@ export async function createHttpApp(
   const { team, config } = services;
   const app = new Hono<HttpEnv>();
   app.get("/health", unguarded("It says only that the server is up."), (c) => c.json({ status: "ok" }));
+  app.use(observeRequests(services));
   app.use((c, next) => {
     gate.checkOrigin(c.env.incoming.headers);
     return next();
@@ -33,11 +37,15 @@ export async function createHttpApp(
   app.all(`/${SESSION_TOOLS_PATH}`, unguarded("An agent brings a token of its own."), (c) =>
     services.sessionTools.serve(c.req.raw),
   );
+  app.all(`/${MODEL_PROXY_PATH}/*`, unguarded("An agent brings a token of its own"), async (c) => {
+    await services.usage.proxy(c.env.incoming, c.env.outgoing);
+    return RESPONSE_ALREADY_SENT;
+  });
   app.route(
     "/",
     team
       ? (await import("./team-sign-in")).teamSignInRoutes({ team, config }, gate, frontEnd, base)
-      : signInRoutes(gate, base),
+      : signInRoutes(services, gate, base),
   );
   app.use((c, next) => {
     c.set("services", services);
@@ -47,7 +55,7 @@ export async function createHttpApp(
   app.get("/api/me", needs("watch"), (c) =>
     c.json({ id: c.var.actor.id, name: c.var.actor.name, workspaceId: firstWorkspace(c.var)?.id ?? null }),
   );
-  for (const routes of [fileRoutes, uploadRoutes, scriptRoutes(base)]) app.route("/", routes);
+  for (const routes of [fileRoutes, opsRoutes, uploadRoutes, scriptRoutes(base)]) app.route("/", routes);
   app.get("/", checks("view", "workspace"), (c) => renderPage(c, frontEnd, base));
   app.on("GET", ["/s/:session", "/s/:session/"], checks("watch", "session"), (c) => renderPage(c, frontEnd, base));
 

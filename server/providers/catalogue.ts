@@ -1,7 +1,6 @@
-import type { LanguageModelV3Usage } from "@ai-sdk/provider";
 import type { PriceCalculation, Usage } from "@pydantic/genai-prices";
 import type { ModelFacts } from "@/lib/providers/inputs";
-import type { Provider } from "./types";
+import type { Provider, TokenCounts } from "./types";
 
 const MILLION = 1_000_000;
 /** Few enough tokens to stay in a model's lowest price tier. */
@@ -29,7 +28,7 @@ export async function costOf(
   provider: Provider,
   model: string,
   stated: ModelFacts,
-  { inputTokens, outputTokens }: LanguageModelV3Usage,
+  { inputTokens, outputTokens }: TokenCounts,
 ): Promise<number | null> {
   const [input, output] = [inputTokens.total ?? 0, outputTokens.total ?? 0];
   if (stated.inputPrice !== null || stated.outputPrice !== null) {

@@ -41,6 +41,7 @@ const UNSENDABLE = /UnsupportedFunctionality|InvalidArgument|InvalidPrompt/;
 
 /** Where a person changes this provider. */
 export function placeOf({ source }: Provider): string {
+  if (source === "person") return "Settings → Your keys";
   return source === "request" ? "the request's model_provider" : "Settings → Models";
 }
 

@@ -1,16 +1,18 @@
 import { AppError } from "@/lib/errors";
 import { type ProviderInput, splitModelId } from "@/lib/providers/inputs";
 import type { Deps } from "@/server/services";
-import { factsOf } from "./catalogue";
+import { costOf, factsOf } from "./catalogue";
 import { testConnection } from "./connection";
 import { Models } from "./models";
+import { OwnKeys } from "./own-keys";
 import { completeAddress, makeProvider, providerFromRequest } from "./provider";
 import { ProviderStore } from "./store";
-import type { Provider, Providers } from "./types";
+import type { Provider, Providers, ProviderView } from "./types";
 
 export function createProviders(deps: Deps<"config" | "settings" | "secrets">): Providers {
   const store = new ProviderStore(deps);
   const models = new Models(deps, store);
+  const ownKeys = new OwnKeys(deps, store);
 
   function get(id: string): Provider {
     const provider = store.find(id);
@@ -30,12 +32,10 @@ export function createProviders(deps: Deps<"config" | "settings" | "secrets">): 
   }
 
   return {
-    access(id) {
-      const provider = store.find(id);
-      if (!provider || provider.problem) return null;
-      return { id, format: provider.format, apiKey: provider.apiKey, baseUrl: provider.baseUrl };
-    },
-
+    ...viewOf(models),
+    of: (personId) =>
+      viewOf(personId && deps.config.team ? new Models(deps, store, () => ownKeys.providersOf(personId)) : models),
+    ownKeys,
     register: (kind) => store.register(kind),
 
     overview() {
@@ -60,28 +60,8 @@ export function createProviders(deps: Deps<"config" | "settings" | "secrets">): 
       };
     },
 
-    problem() {
-      const providers = store.all();
-      if (providers.some((provider) => !provider.problem)) return null;
-      return providers[0]?.problem ?? "No model provider is set up.";
-    },
-
-    choices() {
-      const usable = store.all().filter((provider) => !provider.problem);
-      const large = models.largeId();
-      return usable
-        .flatMap((provider) =>
-          models.namesOf(provider).map((name) => ({
-            id: `${provider.id}:${name}`,
-            name: usable.length > 1 ? `${name} · ${provider.name}` : name,
-          })),
-        )
-        .sort((a, b) => Number(b.id === large) - Number(a.id === large));
-    },
-
-    model: (id) => models.open(id),
     oneOff: (access, model) => models.connect(providerFromRequest(access), model),
-    smallModel: (large) => models.open(models.smallId(large.id)),
+    cost: (provider, model, counts) => costOf(provider, model, store.stated(`${provider.id}:${model}`), counts),
 
     async save(input) {
       const provider = providerFromInput(store, input);
@@ -130,6 +110,28 @@ export function createProviders(deps: Deps<"config" | "settings" | "secrets">): 
       for (const id of [defaults.large, defaults.small]) if (id !== null) checkModelId(id);
       await models.chosen.set(defaults);
     },
+  };
+}
+
+function viewOf(models: Models): ProviderView {
+  const usable = (): Provider[] => models.providers().filter((provider) => !provider.problem);
+  return {
+    access: (id) => usable().find((provider) => provider.id === id),
+    problem: () => (usable().length > 0 ? null : (models.providers()[0]?.problem ?? "No model provider is set up.")),
+    choices() {
+      const providers = usable();
+      const large = models.largeId();
+      return providers
+        .flatMap((provider) =>
+          models.namesOf(provider).map((name) => ({
+            id: `${provider.id}:${name}`,
+            name: providers.length > 1 ? `${name} · ${provider.name}` : name,
+          })),
+        )
+        .sort((a, b) => Number(b.id === large) - Number(a.id === large));
+    },
+    model: (id) => models.open(id),
+    smallModel: (large) => models.open(models.smallId(large.id)),
   };
 }
 

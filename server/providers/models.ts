@@ -19,9 +19,14 @@ export class Models {
   constructor(
     { config: { env }, settings }: Deps<"config" | "settings">,
     private readonly store: ProviderStore,
+    readonly providers = (): Provider[] => store.all(),
   ) {
     this.chosen = settings.define("providers.defaults", defaultModelsSchema, { large: null, small: null });
     this.fixed = { large: env.WHEELHOUSE_MODEL?.trim() || null, small: env.WHEELHOUSE_SMALL_MODEL?.trim() || null };
+  }
+
+  find(id: string): Provider | undefined {
+    return this.providers().find((provider) => provider.id === id);
   }
 
   /** A provider's models: the kind's own picks, the rest of its list, and any that only a default names. */
@@ -46,7 +51,7 @@ export class Models {
 
   /** Stays with the large model's provider unless told otherwise, so that no text goes to a second company unasked. */
   smallId(largeId: string): string {
-    const provider = this.store.find(splitModelId(largeId)?.providerId ?? "");
+    const provider = this.find(splitModelId(largeId)?.providerId ?? "");
     const name = provider?.kind.models?.small;
     return this.#named("small") ?? (name && this.namesOf(provider).includes(name) ? `${provider.id}:${name}` : largeId);
   }
@@ -55,7 +60,7 @@ export class Models {
     const id = wanted ?? this.largeId() ?? (await this.#discover());
     const parts = splitModelId(id);
     if (!parts) throw notConfigured(`"${id}" is not a model id.`, "Write it as provider_id:model_name.");
-    const provider = this.store.find(parts.providerId);
+    const provider = this.find(parts.providerId);
     if (!provider) throw notConfigured(`The provider "${parts.providerId}" of the model ${id} is not configured.`);
     return this.connect(provider, parts.name);
   }
@@ -67,6 +72,7 @@ export class Models {
     const connection = wire.connect(provider, name);
     return {
       id,
+      name,
       provider,
       stream(call, tuning) {
         const { temperature, top_p: topP } = tuning.params;
@@ -82,7 +88,7 @@ export class Models {
   }
 
   #preferred(): Provider | undefined {
-    const providers = this.store.all();
+    const providers = this.providers();
     return providers.find((provider) => !provider.problem) ?? providers[0];
   }
 

@@ -1,4 +1,4 @@
-import type { LanguageModelV3, LanguageModelV3CallOptions, LanguageModelV3Usage } from "@ai-sdk/provider";
+import type { LanguageModelV3, LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import type { DefaultModels, ModelFacts, ProviderInput } from "@/lib/providers/inputs";
 import type { ModelChoice } from "@/lib/session/types";
 import type { AgentSetup } from "@/server/agents/types";
@@ -39,7 +39,8 @@ export interface Provider extends ProviderAccess {
   name: string;
   /** `baseUrl`, or the usual address. */
   url: string;
-  source: "settings" | "variables" | "request";
+  /** `person` has someone's own key. */
+  source: "settings" | "variables" | "request" | "person";
   /** Why it cannot be used as it stands. */
   problem: string | null;
 }
@@ -62,14 +63,21 @@ export interface Wire {
   listModels(provider: Provider): Promise<string[]>;
 }
 
+/** The input total includes the cached tokens, and the output total the reasoning. */
+export interface TokenCounts {
+  inputTokens: { total: number | undefined; cacheRead?: number; cacheWrite?: number };
+  outputTokens: { total: number | undefined };
+}
+
 export interface Model {
   /** `provider_id:model_name`. */
   id: string;
+  name: string;
   provider: Provider;
   stream(call: LanguageModelV3CallOptions, tuning: CallTuning): ReturnType<LanguageModelV3["doStream"]>;
   contextWindow(): Promise<number>;
   /** In USD, or null when the price is unknown. */
-  cost(usage: LanguageModelV3Usage): Promise<number | null>;
+  cost(usage: TokenCounts): Promise<number | null>;
 }
 
 /** What the browser may know. */
@@ -95,21 +103,47 @@ export interface ModelDetails {
   stated: ModelFacts;
 }
 
-export interface Providers {
-  /** The key and address of a configured provider (`anthropic`, `openai`, `google`, …), for a hosted agent. */
-  access(providerId: string): ProviderAccess | null;
-  register(kind: ProviderKind): void;
-  overview(): ProvidersOverview;
+/** A place where a person may put a key of their own. The key is never part of it. */
+export interface OwnKeySlot {
+  id: string;
+  name: string;
+  /** Where the key is sent. */
+  origin: string;
+  hasTeamKey: boolean;
+  hasOwnKey: boolean;
+  problem: string | null;
+}
+
+/** The providers as the team, or one person, has them. */
+export interface ProviderView {
+  /** A provider that can be used, with its key. */
+  access(providerId: string): Provider | undefined;
   /** Why no provider can be used, or null if one can. */
   problem(): string | null;
   /** Every known model, the default first. */
   choices(): ModelChoice[];
   /** Null is the default model. Rejects with an `AgentError`. */
   model(id: string | null): Promise<Model>;
-  /** A model of a provider that a request brought. Nothing configured here is used, and nothing is stored. */
-  oneOff(access: ProviderAccess, model: string): Promise<Model>;
   /** The model for side jobs, when `large` does the work. */
   smallModel(large: Model): Promise<Model>;
+}
+
+export interface Providers extends ProviderView {
+  /** With a person's own keys in place of the team's. */
+  of(personId: string | undefined): ProviderView;
+  readonly ownKeys: {
+    slots(personId: string): OwnKeySlot[];
+    /** Tests the key, and stores it only if it works. */
+    save(personId: string, providerId: string, apiKey: string): Promise<void>;
+    /** With no provider named, removes all of the person's keys. */
+    remove(personId: string, providerId?: string): Promise<void>;
+  };
+  register(kind: ProviderKind): void;
+  overview(): ProvidersOverview;
+  /** A model of a provider that a request brought. Nothing configured here is used, and nothing is stored. */
+  oneOff(access: ProviderAccess, model: string): Promise<Model>;
+  /** In USD, or null when the price is unknown. */
+  cost(provider: Provider, model: string, counts: TokenCounts): Promise<number | null>;
   /** Tests the connection, and stores the provider only if it works. Resolves to its id. */
   save(input: ProviderInput): Promise<string>;
   remove(id: string): Promise<void>;

@@ -4,12 +4,12 @@ import { AppError, messageOf } from "@/lib/errors";
 import type { SessionHead } from "@/lib/session/types";
 import type { AgentSetup } from "@/server/agents/types";
 import { describeIssues } from "@/server/api/trpc";
+import { localUrl } from "@/server/local-url";
 import type { McpResult, McpTool } from "@/server/mcp/types";
 import type { Deps } from "@/server/services";
 
 /** Where hosted agents reach the tools, below the server's base path. */
 export const SESSION_TOOLS_PATH = "api/session-tools/mcp";
-const LOOPBACK_FOR: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
 /** A tool of Wheelhouse's own, which every backend can be given. It runs without asking. */
 export interface SessionTool<Input = never> {
@@ -58,12 +58,6 @@ export function createSessionTools({ config, log }: Deps<"config" | "log">): Ses
     };
   }
 
-  function address(): string {
-    const host = LOOPBACK_FOR[config.host] ?? config.host;
-    const base = config.baseUrl?.pathname ?? "/";
-    return `http://${host.includes(":") ? `[${host}]` : host}:${config.port}${base}${SESSION_TOOLS_PATH}`;
-  }
-
   return {
     list: () => [...registry.values()],
 
@@ -81,7 +75,10 @@ export function createSessionTools({ config, log }: Deps<"config" | "log">): Ses
       grants.set(digest(token), tools);
       released.addEventListener("abort", () => grants.delete(digest(token)), { once: true });
       const headers = { Authorization: `Bearer ${token}` };
-      return { tools, server: { type: "http", name: "wheelhouse", url: address(), headers } };
+      return {
+        tools,
+        server: { type: "http", name: "wheelhouse", url: localUrl(config) + SESSION_TOOLS_PATH, headers },
+      };
     },
 
     async serve(request) {

@@ -90,6 +90,10 @@ export class AcpSession {
     }
   }
 
+  get model(): string | null {
+    return this.#model;
+  }
+
   async useModel(chosen: string | null): Promise<void> {
     const model = chosen ?? this.#defaultModel;
     if (model === null || model === this.#model) return;

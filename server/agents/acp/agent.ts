@@ -92,6 +92,7 @@ class HostedAgent implements Agent {
   ) {
     this.#facts = new SessionFacts(conversation);
     this.#process = new AgentProcess(conversation.name, child, this.#client(), conversation.log);
+    void child.exited.then(conversation.account.close);
   }
 
   get alive(): boolean {
@@ -134,19 +135,29 @@ class HostedAgent implements Agent {
     });
   }
 
+  admit(): Promise<void> {
+    return this.conversation.account.admit();
+  }
+
   async prompt(options: PromptOptions): Promise<StopReason> {
-    const { uploadCopies, workspaceId } = this.conversation;
+    const { uploadCopies, workspaceId, account } = this.conversation;
     const uploads = uploadCopies.folder(workspaceId);
+    account.turnStarted();
     try {
-      return await this.#run(options, uploads);
+      const reason = await this.#run(options, uploads);
+      // Some agents pass a refused model call off as their reply.
+      if (account.refusal) throw account.refusal;
+      return reason;
     } catch (error) {
       if (options.signal.aborted || codeOf(error) === REQUEST_CANCELLED) return "stopped";
+      if (account.refusal) throw account.refusal;
       if (/maximum number of turns/i.test(messageOf(error))) return "max_turns";
       const explained = explain(error, this.conversation);
       // It would go on using the credentials that it started with.
       if (explained.failure.kind === "auth") await this.#process.close();
       throw explained;
     } finally {
+      account.turnEnded();
       await uploads.remove();
     }
   }
@@ -170,12 +181,13 @@ class HostedAgent implements Agent {
 
   async close(): Promise<void> {
     const uploads = this.#running?.uploads;
+    this.conversation.account.close();
     await this.#process.close();
     await uploads?.remove();
   }
 
   async #run({ parts, mode, model, signal }: PromptOptions, uploads: UploadFolder): Promise<StopReason> {
-    const { host, notices } = this.conversation;
+    const { name, host, notices, account } = this.conversation;
     const session = this.#session as AcpSession;
     const sessionId = session.id;
     const prompt = await this.#blocks(parts, uploads);
@@ -208,7 +220,8 @@ class HostedAgent implements Agent {
       signal.removeEventListener("abort", cancel);
       this.#running = null;
       turn.end(response === undefined);
-      this.#facts.turnEnded(response?.usage);
+      const spent = this.#facts.turnEnded(response?.usage);
+      if (spent) account.reported(session.model && session.model !== "default" ? session.model : name, spent);
       if (response || turn.answered || this.#memory) {
         const id = this.conversation.profile.branching?.pointIn(response?._meta ?? {}) ?? turn.point;
         this.#memory = {

@@ -6,7 +6,8 @@ import type { Profile } from "./profiles/types";
 import { unenforceable } from "./restrictions";
 import type { UploadCopies } from "./upload-copies";
 
-export interface BackendDeps extends Deps<"config" | "log" | "workspaces" | "providers" | "documents" | "mcp"> {
+export interface BackendDeps
+  extends Deps<"config" | "log" | "workspaces" | "providers" | "usage" | "documents" | "mcp"> {
   agentSettings: AgentSettings;
   uploadCopies: UploadCopies;
   changed(): void;
@@ -69,8 +70,14 @@ export function createBackend(deps: BackendDeps, profile: Profile): Backend {
             : `${profile.release ? "Install it" : "Correct the command"} in Settings → Agents, then send the message again.`;
         throw new AgentError({ kind: "not_installed", message: program.detail, advice });
       }
-      const [{ prepare }, { startAgent }] = await Promise.all([import("./prepare"), import("./agent")]);
-      return startAgent(await prepare(deps, { profile, name, program }, options), options);
+      const [{ openAccount, prepare }, { startAgent }] = await Promise.all([import("./prepare"), import("./agent")]);
+      const account = openAccount(deps, profile, options);
+      try {
+        return await startAgent(await prepare(deps, { profile, name, program, account }, options), options);
+      } catch (error) {
+        account.close();
+        throw error;
+      }
     },
   };
 }

@@ -4,6 +4,7 @@ import type { AgentHost, AgentSetup } from "@/server/agents/types";
 import type { Documents } from "@/server/documents/types";
 import type { McpServerConfig } from "@/server/mcp/types";
 import type { Runner, SpawnOptions } from "@/server/runner/types";
+import type { AgentAccount } from "@/server/usage/types";
 import type { Culprit } from "./failures";
 import type { UploadCopies } from "./upload-copies";
 
@@ -15,6 +16,7 @@ export interface Conversation extends Culprit {
   documents: Documents;
   uploadCopies: UploadCopies;
   host: AgentHost;
+  account: AgentAccount;
   log: Logger;
   setup: AgentSetup;
   mcpServers: McpServerConfig[];

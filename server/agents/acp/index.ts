@@ -13,6 +13,10 @@ import { configPathsIn } from "./project-config";
 import { unenforceable } from "./restrictions";
 import { createUploadCopies } from "./upload-copies";
 
+const NO_TEAM_SIGN_IN =
+  "On a team server, everyone who can run code in a workspace could read a subscription's sign-in. " +
+  "Add an API key in Settings instead: it never enters a workspace.";
+
 /** What the browser may know of one agent. */
 export interface AgentOverview {
   id: string;
@@ -63,7 +67,7 @@ export interface HostedAgents extends BackendSource {
 }
 
 type Needs = Deps<
-  "config" | "log" | "lifetime" | "settings" | "secrets" | "workspaces" | "providers" | "documents" | "mcp"
+  "config" | "log" | "lifetime" | "settings" | "secrets" | "workspaces" | "providers" | "usage" | "documents" | "mcp"
 >;
 
 export function createHostedAgents(services: Needs): HostedAgents {
@@ -101,7 +105,7 @@ export function createHostedAgents(services: Needs): HostedAgents {
       release: profile.release ?? null,
       installed: program.installed,
       install: installer.state(id),
-      canSignIn: program.state === "ready" && profile.signIn !== undefined,
+      canSignIn: !config.team && program.state === "ready" && profile.signIn !== undefined,
       providers: profile.providers.filter((provider) => providers.access(provider)),
       envNames: Object.keys(env),
     };
@@ -167,6 +171,7 @@ export function createHostedAgents(services: Needs): HostedAgents {
       changed(false);
     },
     async signIn(id) {
+      if (config.team) throw new AppError("forbidden", NO_TEAM_SIGN_IN);
       const profile = profileOf(id);
       const name = nameOf(deps, profile);
       const program = await findProgram(deps, profile);

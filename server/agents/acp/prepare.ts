@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { AgentError, type AgentSetup, type StartOptions } from "@/server/agents/types";
+import { providerFromRequest } from "@/server/providers/provider";
 import type { Runner } from "@/server/runner/types";
+import type { AgentAccount } from "@/server/usage/types";
 import type { BackendDeps } from "./backend";
 import type { Conversation } from "./conversation";
 import type { Profile } from "./profiles/types";
@@ -15,12 +17,24 @@ interface Subject {
   profile: Profile;
   name: string;
   program: { command: string; args: string[] };
+  account: AgentAccount;
+}
+
+/** Decides which providers the agent may call. */
+export function openAccount(deps: BackendDeps, profile: Profile, options: StartOptions): AgentAccount {
+  const { agentSettings, providers } = deps;
+  const { setup, personId, workspaceId } = options;
+  const env = { ...agentSettings.env(profile.id), ...setup.process?.env };
+  const sharesKeys = agentSettings.get(profile.id).useProviderKeys && !redirectsKeys(setup) && !namesOwnProvider(env);
+  const brought = setup.provider && providerFromRequest(setup.provider);
+  const configured = sharesKeys ? profile.providers.map((id) => () => providers.of(personId).access(id)) : [];
+  return deps.usage.openAccount({ personId, workspaceId }, brought ? [() => brought] : configured);
 }
 
 /** Works out how the agent is started for this conversation: keys, trust, tools, prompt and MCP servers. */
 export async function prepare(deps: BackendDeps, subject: Subject, options: StartOptions): Promise<Conversation> {
   const { agentSettings, providers } = deps;
-  const { profile, name, program } = subject;
+  const { profile, name, program, account } = subject;
   const { workspaceId, setup, host } = options;
   const runner = deps.workspaces.runner(workspaceId);
   const stored = agentSettings.get(profile.id);
@@ -37,10 +51,8 @@ export async function prepare(deps: BackendDeps, subject: Subject, options: Star
   const instructions = !trusted && config?.instructions ? await readInstructions(runner, config.instructions) : null;
   const systemPrompt = withInstructions(setup.systemPrompt, instructions);
 
-  const sharesKeys = stored.useProviderKeys && !redirectsKeys(setup) && !namesOwnProvider(env);
-  const configured = sharesKeys ? profile.providers.flatMap((id) => providers.access(id) ?? []) : [];
-  const access = setup.provider ? [setup.provider] : configured;
-  const choices = providers.choices();
+  const { access } = account;
+  const choices = providers.of(options.personId).choices();
   const launch = await profile.launch?.({
     root: runner.root,
     setup: { ...setup, systemPrompt },
@@ -57,7 +69,7 @@ export async function prepare(deps: BackendDeps, subject: Subject, options: Star
 
   const args = [setup.process?.args, stored.args, profile.release?.args].find((list) => list?.length) ?? [];
   return {
-    ...{ name, profile, workspaceId, runner, host, setup, mcpServers, notices },
+    ...{ name, profile, workspaceId, runner, host, setup, mcpServers, notices, account },
     root: runner.root,
     documents: deps.documents,
     uploadCopies: deps.uploadCopies,

@@ -1,5 +1,6 @@
 import type { ContentBlock, SessionUpdate, Usage } from "@agentclientprotocol/sdk/unstable";
-import type { ModelChoice } from "@/lib/session/types";
+import { isSlashCommand } from "@/lib/session/message";
+import type { ModelChoice, SlashCommand, TurnUsage } from "@/lib/session/types";
 import type { PromptPart } from "@/server/agents/types";
 import type { Conversation } from "./conversation";
 
@@ -14,7 +15,7 @@ export class SessionFacts {
   /** The session's cost as the agent last stated it, and how much of that was already passed on. */
   #cost: number | null = null;
   countedCost = 0;
-  #commands: string[] | null = null;
+  #commands: SlashCommand[] = [];
   #models = "";
   /** The start of the first message. */
   #opening: string | null = null;
@@ -24,13 +25,12 @@ export class SessionFacts {
   receive(update: SessionUpdate): void {
     const { host } = this.conversation;
     if (update.sessionUpdate === "available_commands_update") {
-      this.#commands = update.availableCommands.map(({ name }) => name);
-      const commands = update.availableCommands.map(({ name, description, input }) => ({
+      this.#commands = update.availableCommands.map(({ name, description, input }) => ({
         name,
         description,
         hint: input?.hint,
       }));
-      host.emit({ type: "commands", commands });
+      host.emit({ type: "commands", commands: this.#commands });
     } else if (update.sessionUpdate === "usage_update") {
       if (update.size > 0) host.emit({ type: "context_window", used: update.used, size: update.size });
       if (update.cost?.currency === "USD") this.#cost = update.cost.amount;
@@ -48,10 +48,8 @@ export class SessionFacts {
     this.conversation.rememberModels(models);
   }
 
-  /** An agent may list its commands only after the first turn. Until then, anything that looks like one counts. */
   isCommand([first]: PromptPart[]): boolean {
-    const name = first?.type === "text" ? /^\/([\w:-]+)(\s|$)/.exec(first.text)?.[1] : undefined;
-    return name !== undefined && (this.#commands?.includes(name) ?? true);
+    return first?.type === "text" && isSlashCommand(first.text, this.#commands);
   }
 
   turnStarted(prompt: ContentBlock[]): void {
@@ -59,15 +57,15 @@ export class SessionFacts {
     this.#opening ??= squeezed(text);
   }
 
-  turnEnded(usage: Usage | null | undefined): void {
+  /** Returns what the agent says that the turn spent. */
+  turnEnded(usage: Usage | null | undefined): TurnUsage | null {
     if (this.#cost !== null && this.#cost < this.countedCost) this.countedCost = 0;
     const costUsd = this.#cost === null ? null : this.#cost - this.countedCost;
     this.countedCost = this.#cost ?? this.countedCost;
-    if (!usage && !costUsd) return;
+    if (!usage && !costUsd) return null;
     const inputTokens = (usage?.inputTokens ?? 0) + (usage?.cachedReadTokens ?? 0) + (usage?.cachedWriteTokens ?? 0);
-    this.conversation.host.emit({
-      type: "usage",
-      usage: { inputTokens, outputTokens: usage?.outputTokens ?? 0, costUsd },
-    });
+    const spent = { inputTokens, outputTokens: usage?.outputTokens ?? 0, costUsd };
+    this.conversation.host.emit({ type: "usage", usage: spent });
+    return spent;
   }
 }

@@ -32,7 +32,7 @@ export async function startAgent(deps: BuiltinDeps, registry: ToolRegistry, opti
   // The model and the tools are opened here too, so that their code loads while the person is still typing.
   const [restored] = await Promise.all([
     options.resume ? history.load(options.resume.cursor) : true,
-    openLineup(deps.providers, options.setup, options.model),
+    openLineup(deps, options, options.model),
     toolset.warm(),
   ]);
   options.host.emit({ type: "commands", commands: COMMANDS });
@@ -136,7 +136,7 @@ class BuiltinAgent implements Agent {
     const { deps, history } = this;
     const { sessionId, workspaceId, setup, host } = this.options;
     const [lineup, tools] = await Promise.all([
-      openLineup(deps.providers, setup, prompt.model),
+      openLineup(deps, this.options, prompt.model),
       this.toolset.list(signal),
     ]);
     return {
@@ -162,6 +162,7 @@ class BuiltinAgent implements Agent {
         runner: deps.workspaces.runner(workspaceId),
         documents: deps.documents,
         languages: deps.languages,
+        policy: deps.policy,
         prompts: deps.prompts,
         jobs: this.#jobs,
         outputs: new Outputs(deps.db, sessionId),

@@ -3,7 +3,7 @@ import type { Backend, BackendSource } from "../types";
 import { ToolRegistry } from "./tools/registry";
 
 export type BuiltinDeps = Deps<
-  "log" | "db" | "workspaces" | "providers" | "documents" | "languages" | "mcp" | "policy" | "prompts"
+  "log" | "db" | "workspaces" | "providers" | "usage" | "documents" | "languages" | "mcp" | "policy" | "prompts"
 >;
 
 export interface BuiltinAgents extends BackendSource {
@@ -18,9 +18,10 @@ export function createBuiltinAgents(deps: BuiltinDeps): BuiltinAgents {
     id: "builtin",
     name: "Wheelhouse",
     abilities: { steering: true, rewind: true, awaitsCheckpoint: true },
-    async status() {
-      const problem = deps.providers.problem();
-      return { state: problem ? "not_configured" : "ready", detail: problem, models: deps.providers.choices() };
+    async status(personId) {
+      const providers = deps.providers.of(personId);
+      const problem = providers.problem();
+      return { state: problem ? "not_configured" : "ready", detail: problem, models: providers.choices() };
     },
     start: async (options) => (await import("./agent")).startAgent(deps, tools, options),
   };

@@ -1,5 +1,6 @@
-import type { Model, Providers } from "@/server/providers/types";
-import type { AgentSetup } from "../types";
+import type { Model } from "@/server/providers/types";
+import type { Deps } from "@/server/services";
+import type { StartOptions } from "../types";
 
 /** The models of one turn. The side jobs' are opened only when needed, so a bad one cannot fail the turn's start. */
 export interface Lineup {
@@ -8,16 +9,22 @@ export interface Lineup {
   summarizer(): Promise<Model>;
 }
 
-export async function openLineup(providers: Providers, setup: AgentSetup, modelId: string | null): Promise<Lineup> {
+export async function openLineup(
+  deps: Deps<"providers" | "usage">,
+  { setup, personId, workspaceId }: StartOptions,
+  modelId: string | null,
+): Promise<Lineup> {
+  const metered = (model: Model): Model => deps.usage.metered(model, { personId, workspaceId });
   if (setup.provider) {
-    const only = await providers.oneOff(setup.provider, setup.provider.model);
+    const only = metered(await deps.providers.oneOff(setup.provider, setup.provider.model));
     return { large: only, titler: async () => only, summarizer: async () => only };
   }
-  const large = await providers.model(modelId);
+  const providers = deps.providers.of(personId);
+  const large = metered(await providers.model(modelId));
   const summarizerId = setup.sideJobs?.compressorModel;
   return {
     large,
-    titler: () => providers.smallModel(large).catch(() => large),
-    summarizer: async () => (summarizerId ? providers.model(summarizerId) : large),
+    titler: () => providers.smallModel(large).then(metered, () => large),
+    summarizer: async () => (summarizerId ? metered(await providers.model(summarizerId)) : large),
   };
 }

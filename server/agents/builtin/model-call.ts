@@ -37,6 +37,7 @@ export async function callModel({ model, call, tuning, signal, host, newReply, s
       return reply;
     } catch (error) {
       signal.throwIfAborted();
+      if (error instanceof AgentError) throw error;
       const fault = diagnose(error, model.provider);
       const retries = RETRIES[fault.kind] ?? 0;
       if (attempt >= retries || (shown && reply.text.trim())) throw new ModelError(fault);

@@ -4,6 +4,6 @@ import { procedure, router } from "../trpc";
 export const backendsRouter = router({
   list: procedure("view").subscription(({ ctx, signal }) => {
     const { backends } = ctx.services;
-    return latest(backends.list, backends.onChange, signal);
+    return latest(() => backends.list(ctx.actor.id), backends.onChange, signal);
   }),
 });

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { defaultModelsSchema, modelFactsSchema, providerInputSchema } from "@/lib/providers/inputs";
+import { AppError } from "@/lib/errors";
+import { apiKeySchema, defaultModelsSchema, modelFactsSchema, providerInputSchema } from "@/lib/providers/inputs";
 import { procedure, router } from "../trpc";
 
 const idInput = z.object({ id: z.string() });
@@ -11,7 +12,26 @@ const change = procedure("admin").use(async ({ ctx, next }) => {
   return result;
 });
 
+/** The caller's own keys. No call names another person, an address, or returns a key. */
+const ownKeysRouter = router({
+  list: procedure("view").query(({ ctx }) => ctx.services.providers.ownKeys.slots(ctx.actor.id)),
+  save: procedure("view")
+    .input(z.strictObject({ id: z.string(), apiKey: apiKeySchema.min(1, "Enter a key.") }))
+    .mutation(async ({ ctx: { services, actor }, input }) => {
+      if (!services.config.team) throw new AppError("bad_request", "Without a team, keys go in Settings → Models.");
+      await services.providers.ownKeys.save(actor.id, input.id, input.apiKey);
+      services.backends.changed();
+    }),
+  remove: procedure("view")
+    .input(idInput)
+    .mutation(async ({ ctx: { services, actor }, input }) => {
+      await services.providers.ownKeys.remove(actor.id, input.id);
+      services.backends.changed();
+    }),
+});
+
 export const providersRouter = router({
+  ownKeys: ownKeysRouter,
   overview: procedure("admin").query(({ ctx }) => ctx.services.providers.overview()),
   details: procedure("admin")
     .input(idInput)

@@ -1,0 +1,78 @@
+import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
+import type { AgentError } from "@/server/agents/types";
+import type { Model, Provider, TokenCounts } from "@/server/providers/types";
+import type { Deps } from "@/server/services";
+import type { Budgets } from "./budgets";
+import { charsIn, tokensIn } from "./estimate";
+import type { Ledger } from "./ledger";
+import type { Charge, Payer, Spender } from "./types";
+
+export function payerOf({ source }: Provider): Payer {
+  return source === "settings" || source === "variables" ? "team" : "own";
+}
+
+/** Checks and records one spender's model calls. */
+export class Meter {
+  constructor(
+    private readonly deps: Deps<"providers"> & { ledger: Ledger; budgets: Budgets },
+    private readonly spender: Spender,
+  ) {}
+
+  async refusal(provider: Provider): Promise<AgentError | null> {
+    return payerOf(provider) === "team" ? this.deps.budgets.refusal(this.spender) : null;
+  }
+
+  recordCall(provider: Provider, model: string, counts: TokenCounts): Promise<void> {
+    return this.deps.ledger.record(this.spender, async () => ({
+      model,
+      payer: payerOf(provider),
+      inputTokens: counts.inputTokens.total ?? 0,
+      outputTokens: counts.outputTokens.total ?? 0,
+      costUsd: (await this.deps.providers.cost(provider, model, counts)) ?? (provider.kind.local ? 0 : null),
+    }));
+  }
+
+  recordTurn(charge: Charge): Promise<void> {
+    return this.deps.ledger.record(this.spender, () => charge);
+  }
+
+  wrap(model: Model): Model {
+    return {
+      ...model,
+      stream: async (call, tuning) => {
+        const refusal = await this.refusal(model.provider);
+        if (refusal) throw refusal;
+        const result = await model.stream(call, tuning);
+        let outputChars = 0;
+        let recorded = false;
+        const record = (counted?: TokenCounts): void => {
+          if (recorded) return;
+          recorded = true;
+          call.abortSignal?.removeEventListener("abort", cutOff);
+          void this.recordCall(
+            model.provider,
+            model.name,
+            counted?.inputTokens.total || counted?.outputTokens.total
+              ? counted
+              : {
+                  inputTokens: { total: tokensIn(charsIn([call.prompt, call.tools])) },
+                  outputTokens: { total: tokensIn(outputChars) },
+                },
+          );
+        };
+        // The reader aborts a call that fails, so this covers a broken stream as well as Stop.
+        const cutOff = (): void => record();
+        call.abortSignal?.addEventListener("abort", cutOff);
+        const watch = new TransformStream<LanguageModelV3StreamPart, LanguageModelV3StreamPart>({
+          transform(part, stream) {
+            if ("delta" in part) outputChars += part.delta.length;
+            if (part.type === "finish") record(part.usage);
+            stream.enqueue(part);
+          },
+          flush: cutOff,
+        });
+        return { ...result, stream: result.stream.pipeThrough(watch) };
+      },
+    };
+  }
+}
