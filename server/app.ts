@@ -1,5 +1,5 @@
 import { mkdir } from "node:fs/promises";
-import { AppError, messageOf } from "@/lib/errors";
+import { AppError } from "@/lib/errors";
 import { createAgentTypes } from "./agent-types";
 import { createHostedAgents } from "./agents/acp";
 import { createBuiltinAgents } from "./agents/builtin";
@@ -55,9 +55,7 @@ export async function startApp(config: Config): Promise<App> {
       );
     });
     const services = await buildServices({ config, redactor, log, lifetime });
-    await services.agentTypes
-      .reload()
-      .catch((error: unknown) => log.warn(`Keeping the last good agent types. ${messageOf(error)}`));
+    await services.agentTypes.load();
     const listening = await listen(services);
     await writeServerFile(services, config.team ? { ...listening, token: "" } : listening);
     return { ...listening, services, close: () => lifetime.close() };

@@ -7,9 +7,11 @@ const SHUTDOWN_MS = 8000;
 
 export async function main(args: string[], where: { packageRoot: string; dev: boolean }): Promise<void> {
   try {
-    if (args[0] !== "run") return await serve(args, where);
-    const { runCommand } = await import("./run-command");
-    process.exitCode = await runCommand(args.slice(1), { ...where, version, env: { ...process.env } });
+    const setting = { ...where, version, env: { ...process.env } };
+    if (args[0] === "run") process.exitCode = await (await import("./run-command")).runCommand(args.slice(1), setting);
+    else if (["backup", "restore", "doctor"].includes(args[0] ?? ""))
+      process.exitCode = await (await import("./ops/commands")).opsCommand(args, setting);
+    else await serve(args, where);
   } catch (error) {
     console.error(error instanceof AppError ? `wheelhouse: ${error.message}` : error);
     process.exit(1);
@@ -29,7 +31,11 @@ async function serve(args: string[], where: { packageRoot: string; dev: boolean 
     process.on(signal, () => {
       if (stopping) return;
       stopping = true;
-      setTimeout(() => process.exit(1), SHUTDOWN_MS);
+      app.services.log.info({ signal }, "Stopping");
+      setTimeout(() => {
+        app.services.log.error(`Leaving, since the stop took more than ${SHUTDOWN_MS / 1000} seconds`);
+        process.exit(1);
+      }, SHUTDOWN_MS);
       void app.close().then(() => process.exit(0));
     });
   }

@@ -6,6 +6,7 @@ import type { Config } from "./config";
 
 export const HELP = `Usage: wheelhouse [folder] [options]
        wheelhouse run "prompt"    (see wheelhouse run --help)
+       wheelhouse backup | restore | doctor    (see wheelhouse doctor --help)
 
 Serves a browser IDE on a folder (default: the current one).
 

@@ -1,8 +1,10 @@
-import { Ellipsis, GitBranchPlus, History, RotateCcw, SquarePen, Undo2 } from "lucide-react";
+import { Columns3, Ellipsis, GitBranchPlus, History, RotateCcw, SquarePen, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { create } from "zustand";
+import { startComparison } from "@/components/compare/actions";
 import { focusComposer } from "@/components/composer/draft";
 import { t } from "@/components/i18n";
+import { SessionCompany } from "@/components/presence/company";
 import { useOpenSession, useSession } from "@/components/session/store";
 import { NEW_SESSION_KEYS, newSession, sessionMenuItems } from "@/components/sessions/actions";
 import { useUnseen } from "@/components/sessions/attention";
@@ -27,6 +29,7 @@ export function ChatHeader(): ReactNode {
 
   const items = (): MenuItem[] => [
     { label: t("New session in a worktree"), icon: GitBranchPlus, run: newWorktreeSession },
+    { label: t("Send one prompt to several agents"), icon: Columns3, run: startComparison },
     "separator",
     { label: t("Retry last turn"), icon: RotateCcw, disabled: !canRetry(lastFinishedTurn()), run: retryLastTurn },
     { label: t("Undo last turn"), icon: Undo2, disabled: !lastFinishedTurn(), run: undoLastTurn },
@@ -61,6 +64,7 @@ export function ChatHeader(): ReactNode {
           {head?.archived && <Badge>{t("Archived")}</Badge>}
         </div>
       )}
+      <SessionCompany />
       <IconButton icon={SquarePen} label={t("New session")} keys={NEW_SESSION_KEYS} onClick={newSession} />
       <span className="relative flex">
         <IconButton icon={History} label={t("Session history")} onClick={() => showSidebar("sessions")} />

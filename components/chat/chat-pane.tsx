@@ -2,6 +2,7 @@ import { CircleAlert, MessageSquareOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Composer } from "@/components/composer/composer";
 import { t } from "@/components/i18n";
+import { TypingNote } from "@/components/presence/company";
 import {
   openSessionId,
   reloadSession,
@@ -10,7 +11,8 @@ import {
   useSession,
 } from "@/components/session/store";
 import { newSession } from "@/components/sessions/actions";
-import { watchForAttention } from "@/components/sessions/attention";
+import { OriginBar } from "@/components/sub-agents/origin-bar";
+import { SubAgentsPanel } from "@/components/sub-agents/sub-agents-panel";
 import { Button } from "@/components/ui/button";
 import { lazyComponent } from "@/components/ui/lazy";
 import { EmptyState, Loading } from "@/components/ui/states";
@@ -23,20 +25,21 @@ const Conversation = lazyComponent(async () => (await import("./log/conversation
 // A link to a session fetches the code while the session is on its way. Rendering tries again if this fails.
 if (openSessionId() !== null) Conversation.preload().catch(() => {});
 
-watchForAttention();
-
 export function ChatPane(): ReactNode {
   const gone = useOpenSession(({ status }) => status === "missing" || status === "deleted" || status === "failed");
   return (
     <section aria-label={t("Chat")} className="flex h-full min-h-0 flex-col bg-canvas">
       <ChatHeader />
+      <OriginBar />
       <div className="relative flex min-h-0 flex-1 flex-col">
         <Conversation />
         {gone ? <Unavailable /> : <Placeholder />}
+        <TypingNote />
       </div>
       {!gone && (
         <div className="mx-auto flex w-full max-w-3xl shrink-0 flex-col gap-2 px-3 pb-3">
           <RedoBar />
+          <SubAgentsPanel />
           <PlanPanel />
           <Composer />
         </div>

@@ -12,8 +12,9 @@ import {
 import { flushSync } from "react-dom";
 import { t } from "@/components/i18n";
 import { OptionList, optionId, useHighlight } from "@/components/palette/option-list";
+import { noteTyping } from "@/components/presence/store";
 import { warmSession } from "@/components/session/store";
-import { isComposing } from "@/components/ui/keys";
+import { isComposing, isSubmitKey } from "@/components/ui/keys";
 import { POPUP } from "@/components/ui/menu";
 import { draftConfig } from "./config";
 import { cancelRetry, getDraft, updateDraft, useDraft, useFocusWanted } from "./draft";
@@ -57,6 +58,7 @@ export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeh
 
   function onChange({ currentTarget: { value, selectionStart }, nativeEvent }: ChangeEvent<HTMLTextAreaElement>): void {
     updateDraft(draftKey, { text: value });
+    noteTyping(value);
     const found = trigger || isKeystroke(nativeEvent) ? triggerAt(value, selectionStart) : null;
     setTyped(found && { trigger: found, text: value });
     if (value) warmSession(draftConfig());
@@ -73,10 +75,10 @@ export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeh
 
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
     if (isComposing(event) || event.shiftKey || event.altKey || highlight.onKeyDown(event)) return;
-    if (event.key === "Enter") {
+    if (isSubmitKey(event)) {
       event.preventDefault();
       void complete(true);
-    } else if (event.key === "Tab" && options.length > 0) {
+    } else if ((event.key === "Tab" || event.key === "Enter") && options.length > 0) {
       event.preventDefault();
       void complete(false);
     } else if (event.key === "Escape") {
@@ -122,7 +124,6 @@ export function MessageBox({ draftKey, placeholder }: { draftKey: string; placeh
           rows={1}
           value={text}
           placeholder={placeholder}
-          enterKeyHint="send"
           aria-label={t("Message")}
           aria-autocomplete="list"
           aria-controls={open ? listId : undefined}

@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
+import { noteTyping } from "@/components/presence/store";
 import { confirmUndo } from "@/components/review/actions";
 import { currentSession, openSessionId, sendMessage } from "@/components/session/store";
 import { reportError } from "@/components/ui/toast";
@@ -16,6 +17,7 @@ export const useWaitingDraft = create<string | null>(() => null);
 
 /** Sends the open session's draft. Whatever stops it, the text and the attachments stay in the composer. */
 export async function sendDraft(): Promise<void> {
+  noteTyping("");
   const key = draftKey();
   if (useWaitingDraft.getState() === key) return;
   try {

@@ -1,6 +1,7 @@
 import { Code, Eye, MessageSquarePlus, Save } from "lucide-react";
 import type { ReactNode } from "react";
 import { t } from "@/components/i18n";
+import { peerClass, peerName } from "@/components/presence/avatar";
 import { Button, IconButton } from "@/components/ui/button";
 import { formatKeys } from "@/components/ui/keys";
 import { reportError } from "@/components/ui/toast";
@@ -8,7 +9,6 @@ import { saveFile } from "./actions";
 import { Breadcrumbs } from "./breadcrumbs";
 import { previewKind } from "./file-kinds";
 import { openFile, openPreview } from "./open";
-import { peerClass, peerName } from "./peers";
 import { addSelectionToChat } from "./selection-to-chat";
 import { isDirty, useActiveEditor, useDocument } from "./state";
 import { useTabs } from "./tabs";

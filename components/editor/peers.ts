@@ -1,22 +1,8 @@
 import type { editor } from "monaco-editor/editor";
-import { boot } from "@/components/api/boot";
-import { t } from "@/components/i18n";
+import { peerClass, peerName } from "@/components/presence/avatar";
 import type { DocumentClient } from "@/lib/documents/client";
-import type { Peer } from "@/lib/documents/protocol";
 import { rangeOf } from "./binding";
 import { loadedMonaco } from "./monaco";
-
-const COLORS = 6;
-
-/** Someone who has not named themselves is "You" only on their own screen. */
-export function peerName({ name }: Peer): string {
-  return name === boot.me.name ? t("Guest") : name;
-}
-
-/** Sets `--peer`. A name has the same colour in every file and every browser. */
-export function peerClass({ name }: Peer): string {
-  return `peer-${[...name].reduce((sum, letter) => sum + (letter.codePointAt(0) ?? 0), 0) % COLORS}`;
-}
 
 /** Shows other people's cursors and selections in an editor, and tells them of this one's. */
 export function sharePresence(

@@ -1,6 +1,8 @@
 import agentTypes from "../agent-types/zh.json";
 import agents from "../agents/zh.json";
+import audit from "../audit/zh.json";
 import chat from "../chat/zh.json";
+import compare from "../compare/zh.json";
 import composer from "../composer/zh.json";
 import editor from "../editor/zh.json";
 import files from "../files/zh.json";
@@ -10,6 +12,7 @@ import languages from "../languages/zh.json";
 import mcp from "../mcp/zh.json";
 import palette from "../palette/zh.json";
 import policy from "../policy/zh.json";
+import presence from "../presence/zh.json";
 import preview from "../preview/zh.json";
 import providers from "../providers/zh.json";
 import review from "../review/zh.json";
@@ -18,6 +21,7 @@ import session from "../session/zh.json";
 import sessions from "../sessions/zh.json";
 import settings from "../settings/zh.json";
 import shell from "../shell/zh.json";
+import subAgents from "../sub-agents/zh.json";
 import terminal from "../terminal/zh.json";
 import ui from "../ui/zh.json";
 import workspaces from "../workspaces/zh.json";
@@ -25,7 +29,9 @@ import workspaces from "../workspaces/zh.json";
 export const zh: Record<string, string> = {
   ...agentTypes,
   ...agents,
+  ...audit,
   ...chat,
+  ...compare,
   ...composer,
   ...editor,
   ...files,
@@ -35,6 +41,7 @@ export const zh: Record<string, string> = {
   ...mcp,
   ...palette,
   ...policy,
+  ...presence,
   ...preview,
   ...providers,
   ...review,
@@ -43,6 +50,7 @@ export const zh: Record<string, string> = {
   ...sessions,
   ...settings,
   ...shell,
+  ...subAgents,
   ...terminal,
   ...ui,
   ...workspaces,

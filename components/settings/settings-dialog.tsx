@@ -2,6 +2,7 @@ import {
   BookOpen,
   Bot,
   Braces,
+  ClipboardList,
   Code,
   KeyRound,
   type LucideIcon,
@@ -16,6 +17,7 @@ import type { ComponentType, ReactNode } from "react";
 import { AgentTypesSettings } from "@/components/agent-types/agent-types-settings";
 import { PromptsSettings } from "@/components/agent-types/prompts-settings";
 import { AgentsSettings } from "@/components/agents/agents-settings";
+import { AuditSettings } from "@/components/audit/audit-settings";
 import { EditorSettings } from "@/components/editor/editor-settings";
 import { GuidanceSettings } from "@/components/guidance/guidance-settings";
 import { t } from "@/components/i18n";
@@ -39,6 +41,7 @@ const PAGES: { id: SettingsPage; title: string; icon: LucideIcon; Page: Componen
   { id: "policy", title: t("Guard"), icon: ShieldCheck, Page: PolicySettings },
   { id: "mcp", title: t("MCP servers"), icon: Plug, Page: McpSettings },
   { id: "languages", title: t("Language servers"), icon: Braces, Page: LanguagesSettings },
+  { id: "audit", title: t("Audit log"), icon: ClipboardList, Page: AuditSettings },
 ];
 
 export function SettingsDialog({ page }: { page: SettingsPage }): ReactNode {

@@ -7,6 +7,7 @@ import { filesCommands } from "@/components/files/commands";
 import { gitCommands } from "@/components/git/commands";
 import { languagesCommands } from "@/components/languages/commands";
 import { paletteCommands } from "@/components/palette/commands";
+import { presenceCommands } from "@/components/presence/commands";
 import { previewCommands } from "@/components/preview/commands";
 import { reviewCommands } from "@/components/review/commands";
 import { searchCommands } from "@/components/search/commands";
@@ -33,6 +34,7 @@ export function allCommands(): Command[] {
     ...reviewCommands,
     ...gitCommands,
     ...workspacesCommands,
+    ...presenceCommands(),
     ...shellCommands,
   ].filter((command) => command.when?.() ?? true);
 }

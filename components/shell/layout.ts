@@ -6,6 +6,7 @@ export type SidebarView = "sessions" | "files" | "search" | "git" | "review";
 export type PanelTab = "terminal" | "problems";
 export type SettingsPage =
   | "general"
+  | "audit"
   | "editor"
   | "providers"
   | "agents"

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { appUrl } from "@/components/api/urls";
 import { t } from "@/components/i18n";
 import { openPalette } from "@/components/palette/open";
+import { PeopleMenu } from "@/components/presence/people-menu";
 import { IconButton } from "@/components/ui/button";
 import { Kbd } from "@/components/ui/kbd";
 import { WorkspaceSwitcher } from "@/components/workspaces/workspace-switcher";
@@ -30,7 +31,8 @@ export function TitleBar(): ReactNode {
           <Kbd keys="$mod+KeyP" />
         </button>
       )}
-      <div className="flex justify-end gap-0.5 min-[821px]:flex-1">
+      <div className="flex items-center justify-end gap-0.5 min-[821px]:flex-1">
+        <PeopleMenu />
         {narrow ? (
           <IconButton icon={Search} label={t("Go to a file, or type > for commands")} onClick={() => openPalette()} />
         ) : (

@@ -4,6 +4,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
+import { TerminalCompany } from "@/components/presence/company";
 import { openPreview } from "@/components/preview/open";
 import { Button, IconButton } from "@/components/ui/button";
 import { ContextMenu } from "@/components/ui/menu";
@@ -72,6 +73,7 @@ export function TerminalPanel(): ReactNode {
         </Tabs.List>
         <IconButton icon={Plus} size="sm" label={t("New Terminal")} keys={TERMINAL_KEYS.create} onClick={create} />
         <span className="flex-1" />
+        <TerminalCompany id={active.id} />
         <IconButton icon={AppWindow} size="sm" label={t("Open App Preview")} onClick={() => openPreview()} />
         <IconButton
           icon={MessageSquarePlus}

@@ -7,7 +7,10 @@ import type { Context } from "./trpc";
 
 export interface HttpEnv {
   Bindings: HttpBindings;
-  Variables: Pick<Context, "services" | "actor">;
+  Variables: Pick<Context, "services" | "actor"> & {
+    /** An operation's checked input, for the audit log. */
+    input?: unknown;
+  };
 }
 
 /** Routes behind sign-in, with their full paths. Each starts with `needs`, `checks` or `unguarded`. */

@@ -1,6 +1,9 @@
 import { type Context, Hono } from "hono";
 import { AppError } from "@/lib/errors";
+import { owner } from "@/server/auth/authorize";
 import type { Gate } from "@/server/auth/gate";
+import type { Deps } from "@/server/services";
+import { clientAddress } from "./client-address";
 import { type HttpEnv as Env, readBody } from "./http";
 import { SIGN_IN_POLICY, signInPage } from "./sign-in-page";
 
@@ -15,12 +18,17 @@ export function pageAddress(next: string, base: string): string {
 }
 
 /** Lets signed-in requests through to the routes after it, and signs browsers in and out. */
-export function signInRoutes(gate: Gate, base: string): Hono<Env> {
+export function signInRoutes({ audit, config }: Deps<"audit" | "config">, gate: Gate, base: string): Hono<Env> {
   const ask = (c: Context<Env>, next: string, wrongToken: boolean): Response | Promise<Response> =>
     c.html(signInPage({ base, next, wrongToken }), 401, { "Content-Security-Policy": SIGN_IN_POLICY });
 
   const admit = (c: Context<Env>, token: string, next: string): Response | Promise<Response> => {
-    if (!gate.isToken(token)) return ask(c, next, true);
+    const entry = { kind: "sign_in", detail: "token", address: clientAddress(c.env.incoming, config) } as const;
+    if (!gate.isToken(token)) {
+      audit.record({ ...entry, action: "sign_in.failed", outcome: "failed" });
+      return ask(c, next, true);
+    }
+    audit.record({ ...entry, action: "sign_in", actor: owner() });
     c.header("Set-Cookie", gate.cookie("sign-in", c.env.incoming.headers));
     return c.redirect(pageAddress(next, base), 303);
   };

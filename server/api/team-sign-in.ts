@@ -1,4 +1,3 @@
-import type { IncomingMessage } from "node:http";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
@@ -8,6 +7,7 @@ import type { Config } from "@/server/config";
 import type { Team } from "@/server/team";
 import { TooManyAttempts } from "@/server/team/attempts";
 import { emailSchema, nameSchema, passwordSchema } from "@/server/team/inputs";
+import { clientAddress } from "./client-address";
 import type { FrontEnd } from "./front-end";
 import { type HttpEnv, needs, readBody, unguarded } from "./http";
 import { parseBody } from "./operations/operation";
@@ -108,19 +108,4 @@ export function teamSignInRoutes(
 function withCookies(c: Context<HttpEnv>, headers: Headers): Context<HttpEnv> {
   for (const cookie of headers.getSetCookie()) c.header("Set-Cookie", cookie, { append: true });
   return c;
-}
-
-/** A proxy is believed only if it is on this machine, and only for the address that it added itself. */
-function clientAddress({ socket, headers }: IncomingMessage, { baseUrl }: Config): string {
-  const peer = socket.remoteAddress ?? "";
-  const proxied = baseUrl && /^(::1$|(::ffff:)?127\.)/.test(peer);
-  return (
-    (proxied &&
-      String(headers["x-forwarded-for"] ?? "")
-        .split(",")
-        .at(-1)
-        ?.trim()
-        .slice(0, 45)) ||
-    peer
-  );
 }

@@ -1,6 +1,7 @@
 import { initTRPC, type TRPC_ERROR_CODE_KEY } from "@trpc/server";
 import { z } from "zod";
 import { AppError, type ErrorCode } from "@/lib/errors";
+import { auditChange } from "@/server/audit/calls";
 import { type Actor, authorize, type Right, type Rule } from "@/server/auth/authorize";
 import type { Services } from "@/server/services";
 
@@ -40,9 +41,21 @@ const t = initTRPC
 
 export const router = t.router;
 
+/** Every call goes into the log and the metrics, and each change into the audit log, whether or not it is allowed. */
+const observed = t.procedure.use(async ({ ctx: { services, actor }, path: name, type, getRawInput, next }) => {
+  const startedAt = performance.now();
+  const result = await next();
+  const error = result.ok ? undefined : (result.error.cause ?? result.error);
+  services.monitor.observe({ via: "trpc", name, startedAt, personId: actor.id, error });
+  // A clone is a subscription only so that it can report its progress.
+  if (type === "mutation" || name === "workspaces.clone")
+    auditChange(services.audit, { name, actor, input: await getRawInput(), error });
+  return result;
+});
+
 /** A call about the server as a whole. */
 export function procedure(right: Right) {
-  return t.procedure.meta({ right, scope: "server" }).use(({ ctx, next }) => {
+  return observed.meta({ right, scope: "server" }).use(({ ctx, next }) => {
     authorize(ctx.actor, right);
     return next();
   });
@@ -50,7 +63,7 @@ export function procedure(right: Right) {
 
 /** A call with a `workspaceId`. Adds `workspace` and `runner` to the context. */
 export function workspaceProcedure(right: Right) {
-  return t.procedure
+  return observed
     .meta({ right, scope: "workspace" })
     .input(z.object({ workspaceId: z.string() }))
     .use(({ ctx, input, next }) => {
@@ -64,7 +77,7 @@ export function workspaceProcedure(right: Right) {
 
 /** A call with a `sessionId`. Adds `session` to the context. */
 export function sessionProcedure(right: Right) {
-  return t.procedure
+  return observed
     .meta({ right, scope: "session" })
     .input(z.object({ sessionId: z.string() }))
     .use(async ({ ctx, input, next }) => {

@@ -27,7 +27,8 @@ export async function createGate({
   settings,
   secrets,
   team,
-}: Deps<"config" | "settings" | "secrets" | "team">): Promise<Gate> {
+  audit,
+}: Deps<"audit" | "config" | "settings" | "secrets" | "team">): Promise<Gate> {
   const stored = settings.define("auth.token", z.string().nullable(), null);
   const fixed = config.env.WHEELHOUSE_TOKEN?.trim();
   const sealed = fixed ? null : stored.get();
@@ -38,6 +39,10 @@ export async function createGate({
   const cookieValue = createHmac("sha256", token).update("browser").digest("base64url");
   const cookieName = (): string => `wheelhouse_${config.port}`;
   const isToken = (candidate: string): boolean => same(candidate.trim(), token);
+  const tokenHolder = (headers: IncomingHttpHeaders): Actor | null =>
+    isToken(keyIn(headers) ?? "") || same(parse(headers.cookie ?? "")[cookieName()] ?? "", cookieValue)
+      ? owner()
+      : null;
 
   return {
     token,
@@ -67,9 +72,10 @@ export async function createGate({
       }
     },
     async identify(headers, query) {
-      if (team) return team.actors.identify(headers, query?.get(SHARE_PARAMETER));
-      const cookie = parse(headers.cookie ?? "")[cookieName()] ?? "";
-      return isToken(keyIn(headers) ?? "") || same(cookie, cookieValue) ? owner() : null;
+      const actor = team ? await team.actors.identify(headers, query?.get(SHARE_PARAMETER)) : tokenHolder(headers);
+      if (!actor && keyIn(headers))
+        audit.record({ kind: "sign_in", action: "sign_in.failed", outcome: "failed", detail: "API key" });
+      return actor;
     },
     cookie: (action, headers) =>
       serialize(cookieName(), action === "sign-in" ? cookieValue : "", {

@@ -16,12 +16,13 @@ const KEY_BYTES = 32;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
-export function createSecrets({ config }: Deps<"config">): Secrets {
+export function createSecrets({ config, redactor }: Deps<"config" | "redactor">): Secrets {
   const file = join(config.dataDir, "secret.key");
   let loaded: Buffer | undefined;
   const key = (): Buffer => (loaded ??= loadKey(file));
   return {
     seal(plain) {
+      redactor.remember(plain);
       const nonce = randomBytes(NONCE_BYTES);
       const cipher = createCipheriv(CIPHER, key(), nonce);
       return Buffer.concat([nonce, cipher.update(plain, "utf8"), cipher.final(), cipher.getAuthTag()]).toString(
@@ -33,7 +34,12 @@ export function createSecrets({ config }: Deps<"config">): Secrets {
       try {
         const decipher = createDecipheriv(CIPHER, key(), bytes.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
         decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
-        return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString();
+        const plain = Buffer.concat([
+          decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)),
+          decipher.final(),
+        ]).toString();
+        redactor.remember(plain);
+        return plain;
       } catch (cause) {
         throw new AppError("unavailable", `A stored secret cannot be read with ${file}. Enter it again.`, { cause });
       }

@@ -26,7 +26,7 @@ export async function openDatabase({ config, lifetime }: Deps<"config" | "lifeti
 }
 
 /** The system drops this lock when the process dies, so it is never stale. */
-function lockDataDir(dataDir: string): Sqlite.Database {
+export function lockDataDir(dataDir: string): Sqlite.Database {
   const lock = new Sqlite(join(dataDir, "server.lock"), { timeout: 0 });
   try {
     lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");

@@ -66,9 +66,12 @@ export async function listenGrpc(services: Services, gate: Gate, port: number): 
   const unary =
     <Request>(handle: (request: Request, actor: Actor) => Promise<object>): handleUnaryCall<Request, object> =>
     async (call, callback) => {
+      const observed = { via: "grpc", name: call.getPath(), startedAt: performance.now() } as const;
       try {
         callback(null, await handle(call.request, actorOf(call)));
+        services.monitor.observe({ ...observed, personId: actors.get(call.metadata)?.id });
       } catch (error) {
+        services.monitor.observe({ ...observed, personId: actors.get(call.metadata)?.id, error });
         callback(toStatus(error));
       }
     };

@@ -41,7 +41,8 @@ export function operationRoutes(operations: Operation[]): ReturnType<typeof crea
         ...(method === "GET" ? {} : parseBody(await readBody(c.env.incoming, MAX_BODY_BYTES))),
         ...c.req.param(),
       };
-      const result = await handle(input.parse(given), { ...c.var, http: c });
+      c.set("input", input.parse(given));
+      const result = await handle(c.var.input, { ...c.var, http: c });
       return result instanceof Response ? result : c.json(result);
     });
   }
