@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { workspaceId } from "@/components/api/boot";
 import { api, trpc } from "@/components/api/client";
 import { t } from "@/components/i18n";
+import { SubAgentSettings } from "@/components/sub-agents/sub-agent-settings";
 import { Button, IconButton } from "@/components/ui/button";
 import { confirm, showDialog } from "@/components/ui/dialog";
 import { Checkbox, Field, Input } from "@/components/ui/fields";
@@ -65,6 +66,7 @@ export function AgentsSettings(): ReactNode {
           onChange={({ target }) => api.hostedAgents.setKeepUploads.mutate({ keep: target.checked }).catch(reportError)}
         />
       </SettingsSection>
+      <SubAgentSettings />
       <NodeChoice key={data.node} saved={data.node} />
     </>
   );

@@ -1,6 +1,7 @@
 import { Columns3, Ellipsis, GitBranchPlus, History, RotateCcw, SquarePen, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { create } from "zustand";
+import { can } from "@/components/api/boot";
 import { startComparison } from "@/components/compare/actions";
 import { focusComposer } from "@/components/composer/draft";
 import { t } from "@/components/i18n";
@@ -11,6 +12,7 @@ import { useUnseen } from "@/components/sessions/attention";
 import { titleOf } from "@/components/sessions/list";
 import { TitleInput } from "@/components/sessions/title-input";
 import { showSidebar } from "@/components/shell/layout";
+import { ShareButton } from "@/components/team/share";
 import { IconButton } from "@/components/ui/button";
 import { Menu, type MenuItem } from "@/components/ui/menu";
 import { Badge } from "@/components/ui/states";
@@ -28,11 +30,17 @@ export function ChatHeader(): ReactNode {
   const startRename = (): void => useRenaming.setState(head?.id ?? null, true);
 
   const items = (): MenuItem[] => [
-    { label: t("New session in a worktree"), icon: GitBranchPlus, run: newWorktreeSession },
+    { needs: "run", label: t("New session in a worktree"), icon: GitBranchPlus, run: newWorktreeSession },
     { label: t("Send one prompt to several agents"), icon: Columns3, run: startComparison },
     "separator",
-    { label: t("Retry last turn"), icon: RotateCcw, disabled: !canRetry(lastFinishedTurn()), run: retryLastTurn },
-    { label: t("Undo last turn"), icon: Undo2, disabled: !lastFinishedTurn(), run: undoLastTurn },
+    {
+      needs: "run",
+      label: t("Retry last turn"),
+      icon: RotateCcw,
+      disabled: !canRetry(lastFinishedTurn()),
+      run: retryLastTurn,
+    },
+    { needs: "run", label: t("Undo last turn"), icon: Undo2, disabled: !lastFinishedTurn(), run: undoLastTurn },
     ...(head ? ["separator" as const, ...sessionMenuItems(head, startRename)] : []),
   ];
 
@@ -53,6 +61,7 @@ export function ChatHeader(): ReactNode {
               <button
                 type="button"
                 title={t("Rename")}
+                disabled={!can("edit")}
                 onClick={startRename}
                 className="truncate rounded-md px-2 py-1 hover:bg-hover"
               >
@@ -65,7 +74,8 @@ export function ChatHeader(): ReactNode {
         </div>
       )}
       <SessionCompany />
-      <IconButton icon={SquarePen} label={t("New session")} keys={NEW_SESSION_KEYS} onClick={newSession} />
+      {head && <ShareButton sessionId={head.id} />}
+      <IconButton needs="run" icon={SquarePen} label={t("New session")} keys={NEW_SESSION_KEYS} onClick={newSession} />
       <span className="relative flex">
         <IconButton icon={History} label={t("Session history")} onClick={() => showSidebar("sessions")} />
         {hasUnseen && <span className="pointer-events-none absolute top-1 right-1 size-1.5 rounded-full bg-accent" />}

@@ -1,5 +1,6 @@
 import { CircleAlert, MessageSquareOff } from "lucide-react";
 import type { ReactNode } from "react";
+import { can } from "@/components/api/boot";
 import { Composer } from "@/components/composer/composer";
 import { t } from "@/components/i18n";
 import { TypingNote } from "@/components/presence/company";
@@ -13,6 +14,7 @@ import {
 import { newSession } from "@/components/sessions/actions";
 import { OriginBar } from "@/components/sub-agents/origin-bar";
 import { SubAgentsPanel } from "@/components/sub-agents/sub-agents-panel";
+import { WatchingNote } from "@/components/team/watching-note";
 import { Button } from "@/components/ui/button";
 import { lazyComponent } from "@/components/ui/lazy";
 import { EmptyState, Loading } from "@/components/ui/states";
@@ -41,7 +43,7 @@ export function ChatPane(): ReactNode {
           <RedoBar />
           <SubAgentsPanel />
           <PlanPanel />
-          <Composer />
+          {can("run") ? <Composer /> : <WatchingNote />}
         </div>
       )}
     </section>

@@ -1,3 +1,4 @@
+import { startComparison } from "@/components/compare/actions";
 import { t } from "@/components/i18n";
 import { currentSession, isRunning } from "@/components/session/store";
 import {
@@ -50,13 +51,33 @@ function onPermission(kind: "allow" | "reject") {
 }
 
 export const chatCommands: Command[] = [
-  { id: "chat.new", title: t("New Session"), keys: NEW_SESSION_KEYS, run: newSession },
-  { id: "chat.allow", title: t("Allow the Agent's Request"), keys: ALLOW_KEYS, ...onPermission("allow") },
-  { id: "chat.reject", title: t("Reject the Agent's Request"), keys: REJECT_KEYS, ...onPermission("reject") },
-  { id: "chat.retry", title: t("Retry Last Turn"), when: () => canRetry(lastFinishedTurn()), run: retryLastTurn },
-  { id: "chat.undo", title: t("Undo Last Turn"), when: () => lastFinishedTurn() !== undefined, run: undoLastTurn },
+  { id: "chat.new", needs: "run", title: t("New Session"), keys: NEW_SESSION_KEYS, run: newSession },
+  { id: "chat.compare", title: t("Send One Prompt to Several Agents"), run: startComparison },
+  { id: "chat.allow", needs: "run", title: t("Allow the Agent's Request"), keys: ALLOW_KEYS, ...onPermission("allow") },
+  {
+    id: "chat.reject",
+    needs: "run",
+    title: t("Reject the Agent's Request"),
+    keys: REJECT_KEYS,
+    ...onPermission("reject"),
+  },
+  {
+    id: "chat.retry",
+    needs: "run",
+    title: t("Retry Last Turn"),
+    when: () => canRetry(lastFinishedTurn()),
+    run: retryLastTurn,
+  },
+  {
+    id: "chat.undo",
+    needs: "run",
+    title: t("Undo Last Turn"),
+    when: () => lastFinishedTurn() !== undefined,
+    run: undoLastTurn,
+  },
   {
     id: "chat.redo",
+    needs: "run",
     title: t("Redo Turn"),
     ...onSession(
       () => redo(false),
@@ -65,6 +86,7 @@ export const chatCommands: Command[] = [
   },
   {
     id: "chat.fork",
+    needs: "run",
     title: t("Fork Session"),
     when: () => lastFinishedTurn() !== undefined,
     run() {
@@ -74,6 +96,7 @@ export const chatCommands: Command[] = [
   },
   {
     id: "chat.rename",
+    needs: "run",
     title: t("Rename Session"),
     ...onSession(({ id }) => {
       showChat();
@@ -84,11 +107,12 @@ export const chatCommands: Command[] = [
   { id: "chat.export", title: t("Export Session as Markdown"), ...onSession(exportSession) },
   {
     id: "chat.archive",
+    needs: "run",
     title: t("Archive Session"),
     ...onSession(
       (head) => setArchived(head, true),
       (head) => !head.archived,
     ),
   },
-  { id: "chat.delete", title: t("Delete Session"), ...onSession(deleteSession) },
+  { id: "chat.delete", needs: "run", title: t("Delete Session"), ...onSession(deleteSession) },
 ];

@@ -12,7 +12,9 @@ const NEARLY_FULL = 0.8;
 /** How full the agent's context is, and what the session has cost. It shows what the agent reports, if anything. */
 export function Meter(): ReactNode {
   const context = useSession((session) => session?.head.contextWindow ?? null);
-  const costUsd = useSession((session) => session?.head.costUsd ?? null);
+  const ownCostUsd = useSession((session) => session?.head.costUsd ?? null);
+  const subCostUsd = useSession((session) => session?.head.subCostUsd);
+  const costUsd = subCostUsd === undefined ? ownCostUsd : (ownCostUsd ?? 0) + subCostUsd;
   const share = context?.size ? Math.min(1, context.used / context.size) : null;
   if (share === null && costUsd === null) return null;
 
@@ -64,6 +66,7 @@ export function Meter(): ReactNode {
             </>
           )}
           {cost && <Row name={t("Estimated cost of this session")} value={cost} />}
+          {subCostUsd !== undefined && <Row name={t("Of that, sub-agents")} value={formatCost(subCostUsd)} />}
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>

@@ -42,6 +42,8 @@ export function watchForAttention(): void {
 }
 
 function hasNews(before: SessionSummary | undefined, now: SessionSummary): boolean {
+  // A sub-agent's ending goes to its parent, which has news of its own once it has dealt with that.
+  if (now.parentId && now.status !== "waiting") return false;
   if (!before) return now.status === "waiting";
   // A quick turn can start and end between two lists.
   if (before.activeAt !== now.activeAt) return now.status !== "waiting" || before.status !== "waiting";

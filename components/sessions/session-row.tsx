@@ -1,37 +1,49 @@
 import clsx from "clsx";
-import { Archive, CircleAlert, Ellipsis, GitBranch, Hand } from "lucide-react";
+import { Archive, Ellipsis, GitBranch } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { boot } from "@/components/api/boot";
-import { formatAge } from "@/components/chat/format";
+import { formatAge, formatCost } from "@/components/chat/format";
 import { useBackend } from "@/components/chat/use-backend";
 import { t } from "@/components/i18n";
 import { sessionUrl, useSessionId } from "@/components/shell/route";
 import { IconButton } from "@/components/ui/button";
 import { ContextMenu, Menu } from "@/components/ui/menu";
-import { Spinner } from "@/components/ui/states";
 import type { SessionSummary } from "@/lib/session/types";
 import { deleteSession, sessionMenuItems, showSession } from "./actions";
 import { useUnseen } from "./attention";
 import { titleOf } from "./list";
+import { Status } from "./status";
 import { TitleInput } from "./title-input";
 
 interface SessionRowProps {
   session: SessionSummary;
+  /** How many levels it lies below the top of the list. */
+  depth: number;
   now: number;
 }
 
-export function SessionRow({ session, now }: SessionRowProps): ReactNode {
+export function SessionRow({ session, depth, now }: SessionRowProps): ReactNode {
   const open = useSessionId((id) => id === session.id);
   const unseen = useUnseen((ids) => ids.includes(session.id));
   const backend = useBackend(session.config.backend);
   const [renaming, setRenaming] = useState(false);
   const link = useRef<HTMLAnchorElement>(null);
   const items = () => sessionMenuItems(session, () => setRenaming(true));
-  const inWorktree = session.workspaceId !== (boot.workspace.parentId ?? boot.workspace.id);
+  const inWorktree = depth === 0 && session.workspaceId !== (boot.workspace.parentId ?? boot.workspace.id);
+  const costUsd = session.task?.costUsd ?? null;
 
   return (
     <ContextMenu items={items}>
-      <div className={clsx("group relative mx-1.5 mb-px rounded-md", open ? "bg-selected" : "hover:bg-hover")}>
+      <div
+        className={clsx(
+          "group relative mx-1.5 mb-px rounded-md",
+          open ? "bg-selected" : "hover:bg-hover",
+          depth > 0 &&
+            "before:-left-1.5 before:absolute before:top-0 before:-bottom-px before:border-line-strong before:border-l",
+          depth === 1 && "ml-6",
+          depth > 1 && "ml-10",
+        )}
+      >
         <a
           ref={link}
           href={sessionUrl(session.id)}
@@ -48,14 +60,17 @@ export function SessionRow({ session, now }: SessionRowProps): ReactNode {
           }}
         >
           <span className="flex items-center gap-1.5 pr-6">
-            <span className={clsx("truncate", unseen ? "font-semibold" : "font-medium")}>{titleOf(session)}</span>
+            <span className={clsx("truncate", unseen ? "font-semibold" : "font-medium")}>
+              {depth > 0 && session.comparisonId ? backend.name : titleOf(session)}
+            </span>
             {unseen && (
               <span role="img" aria-label={t("Unread")} className="size-1.5 shrink-0 rounded-full bg-accent" />
             )}
           </span>
           <span className="mt-0.5 flex items-center gap-2 whitespace-nowrap text-muted text-xs">
-            <Status status={session.status} />
-            {session.status === "idle" && <span className="truncate">{backend.name}</span>}
+            <Status session={session} />
+            {costUsd !== null && <span className="tabular-nums">{formatCost(costUsd)}</span>}
+            {session.status === "idle" && !session.task && <span className="truncate">{backend.name}</span>}
             {session.archived && <Archive role="img" aria-label={t("Archived")} className="size-3 shrink-0" />}
             {inWorktree && (
               <span className="flex items-center gap-1">
@@ -63,7 +78,7 @@ export function SessionRow({ session, now }: SessionRowProps): ReactNode {
                 {t("Worktree")}
               </span>
             )}
-            <span className="ml-auto">{formatAge(session.activeAt, now)}</span>
+            {depth === 0 && <span className="ml-auto">{formatAge(session.activeAt, now)}</span>}
           </span>
         </a>
         <Menu items={items} align="end">
@@ -87,22 +102,5 @@ export function SessionRow({ session, now }: SessionRowProps): ReactNode {
         )}
       </div>
     </ContextMenu>
-  );
-}
-
-const STATUSES = {
-  working: { text: t("Working"), ink: "text-accent", icon: <Spinner className="size-3!" /> },
-  waiting: { text: t("Needs your answer"), ink: "text-warning", icon: <Hand className="size-3" aria-hidden /> },
-  failed: { text: t("Failed"), ink: "text-danger", icon: <CircleAlert className="size-3" aria-hidden /> },
-};
-
-function Status({ status }: Pick<SessionSummary, "status">): ReactNode {
-  if (status === "idle") return null;
-  const { text, ink, icon } = STATUSES[status];
-  return (
-    <span className={clsx("flex items-center gap-1", ink)}>
-      {icon}
-      {text}
-    </span>
   );
 }

@@ -5,6 +5,7 @@ import { VList } from "virtua";
 import { workspaceId } from "@/components/api/boot";
 import { trpc } from "@/components/api/client";
 import { useNow } from "@/components/chat/use-now";
+import { ComparisonRow } from "@/components/compare/comparison-row";
 import { t } from "@/components/i18n";
 import { IconButton } from "@/components/ui/button";
 import { Input } from "@/components/ui/fields";
@@ -15,6 +16,7 @@ import { NEW_SESSION_KEYS, newSession } from "./actions";
 import { systemNotifications } from "./attention";
 import { useSessionList } from "./list";
 import { SessionRow } from "./session-row";
+import { listRows } from "./tree";
 
 const MAX_QUERY_CHARS = 1000;
 
@@ -38,7 +40,13 @@ export function SessionsView(): ReactNode {
           pressed={archived}
           onClick={() => setArchived(!archived)}
         />
-        <IconButton icon={SquarePen} label={t("New session")} keys={NEW_SESSION_KEYS} onClick={newSession} />
+        <IconButton
+          icon={SquarePen}
+          needs="run"
+          label={t("New session")}
+          keys={NEW_SESSION_KEYS}
+          onClick={newSession}
+        />
       </ViewHeader>
       <div className="px-2 pb-2">
         <Input
@@ -70,11 +78,21 @@ function Results({ query, archived }: { query: string; archived: boolean }): Rea
   if (!sessions || (query && !search.data)) return <Loading />;
 
   const found = new Set(search.data?.map(({ id }) => id));
-  const shown = sessions.filter((session) => (query ? found.has(session.id) : session.archived === archived));
+  const shown = listRows(
+    sessions,
+    (session) => (query ? found.has(session.id) : session.archived === archived),
+    !query,
+  );
   if (shown.length > 0) {
     return (
       <VList data={shown} className="min-h-0 flex-1">
-        {(session) => <SessionRow key={session.id} session={session} now={now} />}
+        {(row) =>
+          row.type === "session" ? (
+            <SessionRow key={row.key} session={row.session} depth={row.depth} now={now} />
+          ) : (
+            <ComparisonRow key={row.key} id={row.key} title={row.title} count={row.count} />
+          )
+        }
       </VList>
     );
   }
@@ -91,7 +109,7 @@ function Results({ query, archived }: { query: string; archived: boolean }): Rea
 
 function moveByArrows(event: KeyboardEvent<HTMLElement>): void {
   if (isComposing(event) || (event.key !== "ArrowDown" && event.key !== "ArrowUp")) return;
-  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input[type=search], a")];
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input[type=search], a, [data-row]")];
   const at = stops.indexOf(event.target as HTMLElement);
   if (at < 0) return;
   event.preventDefault();

@@ -9,7 +9,7 @@ import { Button, IconButton } from "./button";
 import { Field, Input } from "./fields";
 import { isComposing } from "./keys";
 
-const SIZES = { sm: "max-w-md", md: "max-w-2xl", lg: "h-[44rem] max-w-4xl" };
+const SIZES = { sm: "max-w-md", md: "max-w-2xl", lg: "h-[44rem] max-w-4xl", xl: "h-[52rem] max-w-7xl" };
 
 interface DialogProps {
   title: string;

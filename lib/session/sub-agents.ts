@@ -1,5 +1,7 @@
 import type { FileDiff, SessionSummary } from "./types";
 
+export const MAX_ACTIVE_SUB_AGENTS = 20;
+export const MAX_AGENT_MESSAGES = 1000;
 export const MIN_COMPARED = 2;
 export const MAX_COMPARED = 6;
 

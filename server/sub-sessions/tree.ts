@@ -71,7 +71,10 @@ export class Trees {
     text: string,
     { id = nanoid(), hold = false } = {},
   ): Promise<void> {
-    const author = { id: `session:${from.id}`, name: from.parentId ? `Sub-agent: ${from.title}` : "Parent agent" };
+    // The turn that follows is on the account of the person whose turn led to it.
+    const cause = (await this.deps.sessions.open(from.id)).log.state.turns.at(-1)?.messages[0];
+    if (!cause) throw new AppError("conflict", "No turn is running.");
+    const author = { id: cause.author.id, name: from.parentId ? `Sub-agent: ${from.title}` : "Parent agent" };
     // An agent does not wake a session that a person has put away or is stopping.
     const held = hold || to.head.archived || to.head.phase === "stopping";
     root.log.patch({ agentMessages: (root.head.agentMessages ?? 0) + 1 });

@@ -21,15 +21,17 @@ interface DiffListProps {
   rowKey: string;
   diffs: FileDiff[];
   previewLines: number;
+  /** The files are another workspace's, and cannot be opened here. */
+  elsewhere?: boolean;
 }
 
-export function DiffList({ rowKey, diffs, previewLines }: DiffListProps): ReactNode {
+export function DiffList({ rowKey, diffs, previewLines, elsewhere }: DiffListProps): ReactNode {
   const [all, showAll] = useExpanded(`${rowKey}/files`, diffs.length <= PREVIEW_FILES);
   return (
     <>
       {(all ? diffs : diffs.slice(0, PREVIEW_FILES)).map((diff, index) => {
         const key = `${rowKey}/diff/${index}`;
-        return <DiffView key={key} stateKey={key} diff={diff} previewLines={previewLines} />;
+        return <DiffView key={key} stateKey={key} diff={diff} previewLines={previewLines} elsewhere={elsewhere} />;
       })}
       {!all && (
         <button type="button" aria-expanded={false} onClick={showAll} className={`${MORE} rounded-lg border`}>
@@ -40,7 +42,12 @@ export function DiffList({ rowKey, diffs, previewLines }: DiffListProps): ReactN
   );
 }
 
-function DiffView({ stateKey, diff, previewLines }: { stateKey: string; diff: FileDiff; previewLines: number }) {
+function DiffView({
+  stateKey,
+  diff,
+  previewLines,
+  elsewhere,
+}: { stateKey: string; diff: FileDiff } & Omit<DiffListProps, "rowKey" | "diffs">) {
   const [expanded, toggle] = useExpanded(stateKey);
   const { text, whole, loading, error } = useWholeText(diff.patch, expanded);
   const lines = useMemo(() => patchLines(text), [text]);
@@ -52,8 +59,8 @@ function DiffView({ stateKey, diff, previewLines }: { stateKey: string; diff: Fi
     <div className="overflow-hidden rounded-lg border bg-canvas">
       <button
         type="button"
-        title={t("Open {path}", { path: diff.path })}
-        disabled={diff.change === "delete"}
+        title={elsewhere ? diff.path : t("Open {path}", { path: diff.path })}
+        disabled={elsewhere || diff.change === "delete"}
         onClick={() => openFile(diff.path, { line: firstChange })}
         className="flex h-8 w-full items-center gap-2 bg-panel px-2.5 text-left enabled:hover:bg-hover"
       >

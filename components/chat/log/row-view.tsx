@@ -1,6 +1,7 @@
 import { ArrowRightLeft, Info } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { t } from "@/components/i18n";
+import { AgentMessage } from "@/components/sub-agents/agent-message";
 import { Callout } from "@/components/ui/states";
 import type { NoticePart, Part } from "@/lib/session/types";
 import { Markdown } from "../markdown";
@@ -16,7 +17,8 @@ import { TurnEnding } from "./turn-ending";
 export const RowView = memo(function RowView({ row }: { row: Row }): ReactNode {
   return (
     <div className="px-4">
-      {row.type === "message" && <UserBubble message={row.message} />}
+      {row.type === "message" &&
+        (row.message.fromSession ? <AgentMessage message={row.message} /> : <UserBubble message={row.message} />)}
       {row.type === "part" && <PartView rowKey={row.key} part={row.part} live={row.live} />}
       {row.type === "handover" && <Handover backendId={row.backend} />}
       {row.type === "ending" && <TurnEnding turn={row.turn} />}
@@ -43,7 +45,7 @@ const PartView = memo(function PartView({ rowKey, part, live }: PartViewProps): 
     case "question":
       return <QuestionCard rowKey={rowKey} request={part} />;
     case "aside":
-      return <Aside message={part.message} />;
+      return part.message.fromSession ? <AgentMessage message={part.message} /> : <Aside message={part.message} />;
     case "notice":
       return <Notice notice={part} />;
   }
