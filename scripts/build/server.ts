@@ -13,7 +13,7 @@ export const serverStep: Step = {
     const outdir = join(root, "dist/server");
     const { outputFiles } = await build({
       absWorkingDir: root,
-      entryPoints: ["server/cli.ts"],
+      entryPoints: { cli: "server/cli.ts", runner: "server/runner/program.ts" },
       outdir,
       write: false,
       bundle: true,
@@ -23,7 +23,7 @@ export const serverStep: Step = {
       target: "node20",
       minifyWhitespace: true,
       minifySyntax: true,
-      external: [...Object.keys(dependencies), "next"],
+      external: [...Object.keys(dependencies), "next", "esbuild"],
       define: { BUNDLED: "true", __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
       // Bundled CommonJS packages still call `require` for Node's own modules.
       banner: {

@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { AppError } from "@/lib/errors";
 import type { CloneUpdate } from "@/lib/git/types";
+import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 import { explainFailure } from "./explain";
 import { GIT_ENV, GIT_TIMEOUT_MS } from "./run";
@@ -37,7 +38,12 @@ export class Cloner {
     await Promise.all([this.#projects, this.#staging].map((folder) => mkdir(folder, { recursive: true })));
     const partial = await mkdtemp(join(this.#staging, "clone-"));
     try {
-      yield* this.#download(url, partial, signal);
+      const { runner, close } = this.deps.workspaces.borrow(partial);
+      try {
+        yield* this.#download(runner, url, partial, signal);
+      } finally {
+        await close();
+      }
       const name = nameFromUrl(url);
       let root = join(this.#projects, name);
       for (let copy = 2; existsSync(root); copy++) root = join(this.#projects, `${name}-${copy}`);
@@ -48,10 +54,9 @@ export class Cloner {
     }
   }
 
-  async *#download(url: string, folder: string, signal?: AbortSignal): AsyncGenerator<CloneUpdate> {
-    const { workspaces } = this.deps;
+  async *#download(runner: Runner, url: string, folder: string, signal?: AbortSignal): AsyncGenerator<CloneUpdate> {
     const args = ["-c", "protocol.ext.allow=never", "clone", "--progress", "--", url, folder];
-    const git = await workspaces.runner(workspaces.home.id).spawn({ command: "git", args, env: GIT_ENV });
+    const git = await runner.spawn({ command: "git", args, env: GIT_ENV });
     const stop = (): void => void git.kill();
     let stalled = false;
     const silence = setTimeout(() => {

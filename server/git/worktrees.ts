@@ -1,12 +1,14 @@
-import { mkdir, realpath } from "node:fs/promises";
+import { mkdir, realpath, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { customAlphabet } from "nanoid";
 import { AppError } from "@/lib/errors";
 import { listPaths, splitFields } from "@/lib/git/paths";
 import type { MergeBackResult } from "@/lib/git/types";
+import { contains as isWithin } from "@/server/runner/confinement";
 import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 import type { Workspace } from "@/server/workspaces/types";
+import { worktreeFolder } from "@/server/workspaces/worktree-folder";
 import { KEEP_IGNORED_FILES } from "./branches";
 import { explainFailure } from "./explain";
 import { attemptGit, runGit } from "./run";
@@ -32,9 +34,19 @@ export async function addWorktree(
   const id = shortId();
   await mkdir(join(config.dataDir, "worktrees"), { recursive: true });
   const folder = join(await realpath(config.dataDir), "worktrees", id);
-  await runGit(runner, ["worktree", "add", "--quiet", "-b", `wheelhouse/${id}`, folder, "HEAD"]);
   const root = join(folder, location.prefix);
-  await mkdir(root, { recursive: true });
+  if (!isWithin(folder, root)) throw new AppError("bad_request", "Git named a folder outside the repository.");
+  await mkdir(folder);
+  const job = workspaces.borrow(folder, parentId);
+  try {
+    await runGit(job.runner, ["worktree", "add", "--quiet", "-b", `wheelhouse/${id}`, folder, "HEAD"]);
+    await job.runner.exec({ command: "mkdir", args: ["-p", root] });
+  } catch (error) {
+    await rmdir(folder).catch(() => {});
+    throw error;
+  } finally {
+    await job.close();
+  }
   return workspaces.add({ root, name: `${workspaces.get(parentId).name} (${id})`, parentId });
 }
 
@@ -70,7 +82,7 @@ export async function mergeBack(worktree: Runner, parent: Runner, message: strin
 
 /** Deletes the folder. Uncommitted changes refuse it, and a branch with unmerged commits is kept and returned. */
 export async function removeWorktree(
-  { workspaces }: Deps<"workspaces">,
+  { config, workspaces }: Deps<"config" | "workspaces">,
   id: string,
 ): Promise<{ keptBranch: string | null }> {
   const parent = workspaces.runner(parentOf(workspaces.get(id)));
@@ -82,9 +94,21 @@ export async function removeWorktree(
   }
   const merged = await contains(parent, await headOf(worktree));
   if (!merged && !branch) throw new AppError("conflict", "The worktree has commits on no branch. Create one first.");
-  const folder = (await runGit(worktree, ["rev-parse", "--show-toplevel"])).slice(0, -1);
-  await runGit(parent, ["worktree", "remove", folder]);
-  await workspaces.remove(id);
+  const sandboxed = config.team && worktreeFolder(config.dataDir, workspaces.get(id));
+  if (sandboxed) {
+    // Git cannot delete a folder that is mounted, and would have refused this itself.
+    if (/^[^-]/m.test(await runGit(worktree, ["submodule", "status"]))) {
+      throw new AppError("conflict", "The worktree has submodules. Run git submodule deinit --all there first.");
+    }
+    // With its sandbox gone, nothing can swap a folder for a link while the files are deleted.
+    await workspaces.remove(id);
+    await rm(sandboxed, { recursive: true, force: true });
+    await runGit(parent, ["worktree", "remove", sandboxed]);
+  } else {
+    const folder = (await runGit(worktree, ["rev-parse", "--show-toplevel"])).slice(0, -1);
+    await runGit(parent, ["worktree", "remove", folder]);
+    await workspaces.remove(id);
+  }
   if (!merged) return { keptBranch: branch };
   if (branch?.startsWith("wheelhouse/")) await attemptGit(parent, ["branch", "--delete", branch]);
   return { keptBranch: null };

@@ -51,7 +51,10 @@ export class McpConnection {
       } else {
         // A redirect would carry the headers to an address that nobody configured.
         const requestInit = { headers: config.headers, redirect: "error" } as const;
-        await this.#client.connect(new StreamableHTTPClientTransport(new URL(config.url), { requestInit }), limits);
+        await this.#client.connect(
+          new StreamableHTTPClientTransport(new URL(config.url), { requestInit, fetch: runner.fetch }),
+          limits,
+        );
       }
       await this.#listTools(limits.timeout);
     } catch (error) {

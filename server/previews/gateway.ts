@@ -1,7 +1,9 @@
 import { once } from "node:events";
-import { Agent, createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo, LookupFunction, Socket } from "node:net";
+import { type Agent, createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo, Socket } from "node:net";
+import type { Duplex } from "node:stream";
 import { createProxyServer } from "httpxy";
+import { agentOver } from "@/server/runner/http";
 import { cookieValues, prepareRequest, prepareResponse } from "./headers";
 import { Passes } from "./passes";
 
@@ -9,32 +11,33 @@ const ENTRANCE = "/__wheelhouse/enter?ticket=";
 const TICKET_MS = 60 * 1000;
 const VISIT_MS = 12 * 60 * 60 * 1000;
 
-/** A dev server that binds "localhost" may be on either address. */
-const loopback: LookupFunction = (_name, _options, done) =>
-  done(null, [
-    { address: "127.0.0.1", family: 4 },
-    { address: "::1", family: 6 },
-  ]);
-
 export interface Visit {
   ideOrigin: string;
   previewOrigin: string;
   /** The page to start on, from its leading `/`. */
   path: string;
+  /** Calls `cut` when the visitor's sign-in or role ends. Returns how to let go. */
+  hold(cut: () => void): () => void;
 }
 
 /** A port of our own in front of one app. The port makes it another origin than the IDE and every other app. */
 export class Gateway {
   readonly #server = createServer({ requestTimeout: 0 }, (request, response) => this.#serve(request, response));
   readonly #proxy = createProxyServer();
-  readonly #agent = new Agent({ lookup: loopback, autoSelectFamily: true });
+  readonly #agent: Agent;
   readonly #sockets = new Set<Socket>();
   readonly #tickets = new Passes<Visit>(TICKET_MS);
   readonly #visits = new Passes<Visit>(VISIT_MS);
   readonly #admitted = new WeakMap<IncomingMessage, Visit>();
+  /** The visits that have not ended. */
+  readonly #live = new Map<Visit, { sockets: Set<Socket>; end(): void }>();
   usedAt = Date.now();
 
-  constructor(readonly appPort: number) {
+  constructor(
+    readonly appPort: number,
+    connect: () => Promise<Duplex>,
+  ) {
+    this.#agent = agentOver(connect);
     this.#server.on("upgrade", (request, socket, head) => this.#upgrade(request, socket as Socket, head));
     this.#server.on("connection", (socket) => {
       this.#sockets.add(socket);
@@ -56,12 +59,23 @@ export class Gateway {
   /** An address that signs one browser in to this preview, once. */
   invite(visit: Visit): string {
     this.usedAt = Date.now();
+    const sockets = new Set<Socket>();
+    const end = (): void => {
+      if (!this.#live.delete(visit)) return;
+      clearTimeout(expiry);
+      letGo();
+      for (const socket of sockets) socket.destroy();
+    };
+    const expiry = setTimeout(end, TICKET_MS + VISIT_MS).unref();
+    const letGo = visit.hold(end);
+    this.#live.set(visit, { sockets, end });
     return `${visit.previewOrigin}${ENTRANCE}${this.#tickets.issue(visit)}`;
   }
 
   async close(): Promise<void> {
     const closed = once(this.#server.close(), "close");
     for (const socket of this.#sockets) socket.destroy();
+    for (const { end } of this.#live.values()) end();
     this.#agent.destroy();
     await closed;
   }
@@ -78,14 +92,17 @@ export class Gateway {
   #admit(request: IncomingMessage): 401 | 403 | null {
     const { headers } = request;
     const visits = cookieValues(headers.cookie, this.#cookieName).map((secret) => this.#visits.get(secret));
-    const visit = visits.find(Boolean);
-    if (!visit) return 401;
+    const visit = visits.find((candidate) => candidate && this.#live.has(candidate));
+    const sockets = visit && this.#live.get(visit)?.sockets;
+    if (!visit || !sockets) return 401;
     const site = headers["sec-fetch-site"];
     const embeddedElsewhere = site?.endsWith("-site") && headers["sec-fetch-mode"] !== "navigate";
     // An app that sends no referrer posts its own forms with the origin "null".
     const foreign = site !== "same-origin" && (headers.origin ?? visit.previewOrigin) !== visit.previewOrigin;
     if (foreign || embeddedElsewhere) return 403;
     this.usedAt = Date.now();
+    const { socket } = request;
+    if (!sockets.has(socket)) sockets.add(socket.on("close", () => sockets.delete(socket)));
     this.#admitted.set(request, visit);
     prepareRequest(headers, visit.previewOrigin, this.appPort);
     return null;

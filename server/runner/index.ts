@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import { Confinement } from "./confinement";
 import { userEnvironment } from "./environment";
 import { createFiles } from "./files";
+import { connectTo } from "./loopback";
 import { PathIndex } from "./path-index";
 import { listeningPorts } from "./ports";
 import { Processes } from "./processes";
@@ -45,6 +46,8 @@ export function createRunner({ root, stateDir, env, packageRoot, log }: RunnerOp
     exec: (options) => processes.exec(options),
     pty: (options) => openPty(processes, options),
     listeningPorts: () => listeningPorts(paths.realRoot),
+    connect: connectTo,
+    fetch: (input, init) => fetch(input, init),
     async close() {
       watcher.close();
       index.close();

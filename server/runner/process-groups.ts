@@ -8,6 +8,7 @@ import { forEachProcess } from "./proc";
 
 /** Inherited by a process's descendants, so that those which start a session of their own can still be found. */
 export const TAG_VARIABLE = "WH_PROCESS_TAG";
+export const REAPER_NAME = "wheelhouse-reaper";
 
 const GRACE_MS = 1500;
 const LINGER_CHECK_MS = 1000;
@@ -87,7 +88,7 @@ export class ProcessGroups {
   }
 
   #startReaper(): ChildProcessByStdio<Writable, null, null> {
-    const reaper = spawn("/bin/sh", ["-c", REAPER, "wheelhouse-reaper", `${TAG_VARIABLE}=${this.#tagPrefix}`], {
+    const reaper = spawn("/bin/sh", ["-c", REAPER, REAPER_NAME, `${TAG_VARIABLE}=${this.#tagPrefix}`], {
       cwd: "/",
       env: { PATH: "/usr/bin:/bin" } as Partial<NodeJS.ProcessEnv> as NodeJS.ProcessEnv,
       detached: true,

@@ -1,3 +1,5 @@
+import type { Duplex } from "node:stream";
+
 /**
  * Everything that touches a workspace goes through its runner. Paths are relative to the workspace, with `/`,
  * and `""` is its root. A path that leaves it, by `..` or by symlink, is refused. Failures are `AppError`s.
@@ -27,6 +29,10 @@ export interface Runner {
   pty(options: Partial<SpawnOptions> & TerminalSize): Promise<Pty>;
   /** The local TCP ports on which processes running in the workspace listen. Empty where the system does not tell. */
   listeningPorts(): Promise<ListeningPort[]>;
+  /** A TCP connection as the workspace's processes would make it, by default to their own loopback. */
+  connect(port: number, host?: string): Promise<Duplex>;
+  /** HTTP as the workspace's processes would reach it. Pass `redirect` as "manual" or "error". */
+  fetch: typeof fetch;
   close(): Promise<void>;
 }
 

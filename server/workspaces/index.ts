@@ -5,7 +5,7 @@ import { AppError } from "@/lib/errors";
 import { createRunner } from "@/server/runner";
 import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
-import type { Workspace, Workspaces } from "./types";
+import type { Runners, Workspace, Workspaces } from "./types";
 
 /** The real path of a folder, or an error that says why it is none. */
 export async function existingFolder(path: string): Promise<string> {
@@ -15,6 +15,15 @@ export async function existingFolder(path: string): Promise<string> {
   });
   if (!found.isDirectory()) throw new AppError("bad_request", `${path} is a file, not a folder.`);
   return realpath(path);
+}
+
+function localRunners({ config, log }: Deps<"config" | "log">): Runners {
+  const { env, packageRoot, dataDir } = config;
+  return {
+    admit() {},
+    async added() {},
+    open: ({ id, root }) => createRunner({ root, stateDir: join(dataDir, "state", id), env, packageRoot, log }),
+  };
 }
 
 export async function createWorkspaces({
@@ -27,6 +36,10 @@ export async function createWorkspaces({
   const known = new Map<string, Workspace>(
     rows.map(({ id, name, root, parent_id }) => [id, { id, name, root, parentId: parent_id }]),
   );
+  const list = (): Workspace[] => [...known.values()];
+  const source = config.team
+    ? await (await import("./sandboxed")).sandboxedRunners({ config, log }, list)
+    : localRunners({ config, log });
   const runners = new Map<string, Runner>();
   lifetime.onClose(() => Promise.all([...runners.values()].map((runner) => runner.close())));
 
@@ -38,6 +51,10 @@ export async function createWorkspaces({
 
   async function add(folder: { root: string; name?: string; parentId?: string; id?: string }): Promise<Workspace> {
     const root = await existingFolder(folder.root);
+    if (config.team && folder.parentId && root !== folder.root) {
+      throw new AppError("forbidden", "The worktree's folder is a symbolic link, which is not followed.");
+    }
+    source.admit(root);
     const { id, name, parent_id } = await db
       .insertInto("workspaces")
       .values({
@@ -51,8 +68,16 @@ export async function createWorkspaces({
       .returningAll()
       .executeTakeFirstOrThrow();
     const workspace = { id, name, root, parentId: parent_id };
+    const isNew = !known.has(id);
     known.set(id, workspace);
+    if (isNew) await source.added(workspace);
     return workspace;
+  }
+
+  function runner(id: string): Runner {
+    const found = runners.get(id) ?? source.open(get(id));
+    runners.set(id, found);
+    return found;
   }
 
   const home = await add({ root: config.folder });
@@ -60,7 +85,8 @@ export async function createWorkspaces({
     home,
     get,
     add,
-    list: () => [...known.values()],
+    list,
+    runner,
     async remove(id) {
       if (id === home.id)
         throw new AppError("conflict", "The folder that the server was started on cannot be removed.");
@@ -69,13 +95,9 @@ export async function createWorkspaces({
       await runners.get(id)?.close();
       runners.delete(id);
     },
-    runner(id) {
-      const { env, packageRoot, dataDir } = config;
-      const runner =
-        runners.get(id) ??
-        createRunner({ root: get(id).root, stateDir: join(dataDir, "state", id), env, packageRoot, log });
-      runners.set(id, runner);
-      return runner;
+    borrow(folder, id) {
+      const borrowed = source.borrow?.(folder, id === undefined ? undefined : get(id));
+      return { runner: borrowed ?? runner(id ?? home.id), close: async () => borrowed?.close() };
     },
   };
 }

@@ -1,4 +1,20 @@
 import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+
+/** The number that this machine has for a live process, given the one it has for itself and a folder above its own. */
+export function hostPid(pid: number | string, folder: string) {
+  if (process.platform !== "linux") return Number(pid);
+  const found = readdirSync("/proc").find((name) => {
+    try {
+      const own = /^NSpid:.*\s(\d+)$/m.exec(readFileSync(`/proc/${name}/status`, "utf8"))[1];
+      return Number(own) === Number(pid) && readlinkSync(`/proc/${name}/cwd`).startsWith(folder);
+    } catch {
+      return false;
+    }
+  });
+  if (!found) throw new Error(`No process ${pid} runs in ${folder}`);
+  return Number(found);
+}
 
 /** A zombie has ended, though it still answers to signals. */
 export function isRunning(pid: number) {

@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import type { Open } from "./contract";
-import { FAMILY, isRunning, readPids } from "./pids";
+import { FAMILY, hostPid, isRunning, readPids } from "./pids";
 
 export function processContract(open: Open) {
   describe("processes", () => {
@@ -29,9 +29,10 @@ export function processContract(open: Open) {
       const stop = new AbortController();
       const running = runner.exec({ command: "sh", args: ["-c", "echo $$ > pid; sleep 600"], signal: stop.signal });
       await expect.poll(() => read("pid")).toMatch(/\d\n/);
+      const pid = hostPid(read("pid"), runner.root);
       stop.abort();
       await expect(running).rejects.toThrow("aborted");
-      expect(isRunning(Number(read("pid")))).toBe(false);
+      expect(isRunning(pid)).toBe(false);
     });
 
     test("spawn streams both ways, and keeps output that is read after the exit", async () => {
@@ -50,7 +51,8 @@ export function processContract(open: Open) {
       const [first, second] = await Promise.all(
         [1, 2].map(() => runner.spawn({ command: "node", args: ["-e", FAMILY] })),
       );
-      const [firstPids, secondPids] = [await readPids(first.stdout), await readPids(second.stdout)];
+      const pidsOf = async ({ stdout }) => (await readPids(stdout)).map((pid) => hostPid(pid, runner.root));
+      const [firstPids, secondPids] = [await pidsOf(first), await pidsOf(second)];
       await first.kill();
       expect(firstPids.filter(isRunning)).toEqual([]);
       expect(secondPids.filter(isRunning)).toHaveLength(3);
@@ -69,7 +71,9 @@ export function processContract(open: Open) {
         ANTHROPIC_API_KEY: "k",
         CUSTOM_API_BASE_URL: "u",
       };
-      const { runner } = await open({ env: { ...own, USERS_OWN: "kept" } });
+      const { runner } = await open({
+        env: { ...own, USERS_OWN: "kept", WHEELHOUSE_SANDBOX_ENV: "USERS_OWN,ANTHROPIC_API_KEY" },
+      });
       let shown = "";
       const pty = await runner.pty({ command: "env", cols: 200, rows: 50 });
       pty.onData((data) => {
@@ -96,8 +100,22 @@ export function processContract(open: Open) {
       pty.write("\x03");
       await expect.poll(() => pty.foreground()).toBe("bash");
       if (process.platform === "linux") expect(await pty.folder()).toBe(`${runner.root}/sub`);
+      const pid = hostPid(read("pid"), runner.root);
       await pty.kill();
-      await expect.poll(() => isRunning(Number(read("pid")))).toBe(false);
+      await expect.poll(() => isRunning(pid)).toBe(false);
+    });
+
+    test("a server started in the workspace is listed, and reached in both directions", async () => {
+      const { runner } = await open();
+      const echo =
+        'const s = net.createServer((c) => c.pipe(c)).listen(0, "127.0.0.1", () => console.log(s.address().port))';
+      const server = await runner.spawn({ command: "node", args: ["-e", echo] });
+      const port = Number(Buffer.from((await server.stdout.getReader().read()).value));
+      if (process.platform === "linux") expect(await runner.listeningPorts()).toEqual([{ port, program: "node" }]);
+      const large = "0123456789".repeat(200_000);
+      expect((await text((await runner.connect(port)).end(large))) === large).toBe(true);
+      await server.kill();
+      await expect(runner.connect(port)).rejects.toThrow(`Nothing answers on port ${port}`);
     });
 
     test("a paused pty loses none of the output of a program that ends meanwhile", async () => {

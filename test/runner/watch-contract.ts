@@ -11,6 +11,8 @@ export function watchContract(open: Open) {
       runner.watch("src", (names) => all.push(...names));
       runner.watch("src/", (names) => entries.push(...names), { entriesOnly: true });
       runner.watch("src", (names) => stopped.push(names))();
+      // Calls are taken in order, so the watches are in place once this one is answered.
+      await runner.files.stat("");
       write("src/deep/b", "unseen");
       write("src/a", "changed");
       await runner.files.write("src/新", Buffer.from("new"));
@@ -23,6 +25,7 @@ export function watchContract(open: Open) {
       const { runner, write, folder } = await open();
       let reports = [];
       runner.watch("a/b", (names) => reports.push(names));
+      await runner.files.stat("");
       const remake = () => mkdirSync(join(folder, "a/b"), { recursive: true });
       const upheavals = [
         () => {},

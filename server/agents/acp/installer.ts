@@ -60,7 +60,8 @@ export function createInstaller(
       const flags = ["--ignore-scripts", "--save-exact", "--no-audit", "--no-fund", "--engine-strict=false"];
       // With --prefix, npm reads no .npmrc from the workspace that it starts in.
       const args = ["install", "--prefix", partial, ...flags, `${release.package}@${release.version}`];
-      const result = await workspaces.runner(workspaces.home.id).exec({ command: "npm", args, signal: stop.signal });
+      const { runner, close } = workspaces.borrow(partial);
+      const result = await runner.exec({ command: "npm", args, signal: stop.signal }).finally(close);
       if (result.code !== 0) throw new Error(npmError(result.stderr));
       await discard(target);
       await rename(partial, target);

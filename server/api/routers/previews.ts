@@ -12,5 +12,5 @@ export const previewsRouter = router({
         ideOrigin: z.url({ protocol: /^https?$/ }).transform((address) => new URL(address).origin),
       }),
     )
-    .mutation(({ ctx, input }) => ctx.services.previews.open(input)),
+    .mutation(({ ctx, input }) => ctx.services.previews.open({ ...input, hold: (cut) => ctx.actor.hold(cut) })),
 });

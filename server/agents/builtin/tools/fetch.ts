@@ -46,7 +46,7 @@ async function get(url: URL, context: ToolContext): Promise<ToolResult | URL> {
   const timer = setTimeout(() => request.abort(new Error(`no answer in ${TIMEOUT_MS / 1000} seconds`)), TIMEOUT_MS);
   try {
     const signal = AbortSignal.any([context.signal, request.signal]);
-    const response = await fetch(url, { headers: HEADERS, redirect: "manual", signal });
+    const response = await context.runner.fetch(url, { headers: HEADERS, redirect: "manual", signal });
     const location = response.status >= 300 && response.status < 400 && response.headers.get("location");
     if (location) return webAddress(location, url);
     const content = await contentOf(
