@@ -1,4 +1,4 @@
-import { Settings } from "lucide-react";
+import { ChartColumn, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import { t } from "@/components/i18n";
 import { openSettings } from "@/components/shell/layout";
@@ -14,6 +14,13 @@ interface AgentFixProps {
 
 /** The buttons that cure a failure, for its card. */
 export function AgentFix(props: AgentFixProps): ReactNode {
+  if (props.failure.kind === "budget") {
+    return (
+      <Button size="sm" icon={ChartColumn} onClick={() => openSettings("usage")}>
+        {t("Usage")}
+      </Button>
+    );
+  }
   const curable = ["not_installed", "not_configured", "auth"].includes(props.failure.kind);
   return curable && <Cures {...props} />;
 }

@@ -22,8 +22,10 @@ import sessions from "../sessions/zh.json";
 import settings from "../settings/zh.json";
 import shell from "../shell/zh.json";
 import subAgents from "../sub-agents/zh.json";
+import team from "../team/zh.json";
 import terminal from "../terminal/zh.json";
 import ui from "../ui/zh.json";
+import usage from "../usage/zh.json";
 import workspaces from "../workspaces/zh.json";
 
 export const zh: Record<string, string> = {
@@ -51,7 +53,9 @@ export const zh: Record<string, string> = {
   ...settings,
   ...shell,
   ...subAgents,
+  ...team,
   ...terminal,
   ...ui,
+  ...usage,
   ...workspaces,
 };

@@ -2,13 +2,29 @@ import { Bot, HardDrive, KeyRound } from "lucide-react";
 import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
 import { AgentInstalls } from "@/components/agents/agent-installs";
+import { can } from "@/components/api/boot";
 import { t } from "@/components/i18n";
-import { Callout, Loading } from "@/components/ui/states";
+import { openSettings } from "@/components/shell/layout";
+import { Button } from "@/components/ui/button";
+import { Callout, EmptyState, Loading } from "@/components/ui/states";
 import { useOverview } from "./overview";
 import { ProviderForm } from "./provider-form";
 
 /** Shown in the chat while no backend is ready. */
 export function FirstRun(): ReactNode {
+  if (can("admin")) return <Choices />;
+  return (
+    <EmptyState
+      icon={KeyRound}
+      title={t("Connect a model")}
+      description={t("The team has no model provider yet. Ask an admin to add one, or use a key of your own.")}
+    >
+      <Button onClick={() => openSettings("keys")}>{t("Your keys")}</Button>
+    </EmptyState>
+  );
+}
+
+function Choices(): ReactNode {
   const { data, error } = useOverview();
   if (error) return <Callout tone="danger">{error.message}</Callout>;
   if (!data) return <Loading />;

@@ -1,5 +1,6 @@
 import { matchKeyBindingPress, parseKeybinding } from "tinykeys";
 import { agentTypesCommands } from "@/components/agent-types/commands";
+import { can } from "@/components/api/boot";
 import { chatCommands } from "@/components/chat/commands";
 import { composerCommands } from "@/components/composer/commands";
 import { editorCommands } from "@/components/editor/commands";
@@ -11,9 +12,11 @@ import { presenceCommands } from "@/components/presence/commands";
 import { previewCommands } from "@/components/preview/commands";
 import { reviewCommands } from "@/components/review/commands";
 import { searchCommands } from "@/components/search/commands";
+import { teamCommands } from "@/components/team/commands";
 import { terminalCommands } from "@/components/terminal/commands";
 import { isComposing } from "@/components/ui/keys";
 import { reportError } from "@/components/ui/toast";
+import { usageCommands } from "@/components/usage/commands";
 import { workspacesCommands } from "@/components/workspaces/commands";
 import type { Command } from "./command";
 import { shellCommands } from "./shell-commands";
@@ -33,10 +36,12 @@ export function allCommands(): Command[] {
     ...previewCommands,
     ...reviewCommands,
     ...gitCommands,
+    ...usageCommands,
     ...workspacesCommands,
     ...presenceCommands(),
+    ...teamCommands,
     ...shellCommands,
-  ].filter((command) => command.when?.() ?? true);
+  ].filter(({ needs, when }) => (!needs || can(needs)) && (when?.() ?? true));
 }
 
 export async function runCommand(command: Command): Promise<void> {

@@ -6,9 +6,14 @@ export type SidebarView = "sessions" | "files" | "search" | "git" | "review";
 export type PanelTab = "terminal" | "problems";
 export type SettingsPage =
   | "general"
+  | "account"
+  | "members"
+  | "people"
   | "audit"
   | "editor"
   | "providers"
+  | "keys"
+  | "usage"
   | "agents"
   | "policy"
   | "mcp"

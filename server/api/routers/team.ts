@@ -90,7 +90,10 @@ export const peopleRouter = router({
 
   remove: procedure("admin")
     .input(person)
-    .mutation(({ ctx, input }) => teamOf(ctx).remove(ctx.actor, input.personId)),
+    .mutation(async ({ ctx, input }) => {
+      await teamOf(ctx).remove(ctx.actor, input.personId);
+      await ctx.services.providers.ownKeys.remove(input.personId);
+    }),
 });
 
 export const membersRouter = router({
