@@ -22,7 +22,7 @@ import type { ComponentType, ReactNode } from "react";
 import { AgentTypesSettings } from "@/components/agent-types/agent-types-settings";
 import { PromptsSettings } from "@/components/agent-types/prompts-settings";
 import { AgentsSettings } from "@/components/agents/agents-settings";
-import { boot, boot, can } from "@/components/api/boot";
+import { boot, can } from "@/components/api/boot";
 import { AuditSettings } from "@/components/audit/audit-settings";
 import { EditorSettings } from "@/components/editor/editor-settings";
 import { GuidanceSettings } from "@/components/guidance/guidance-settings";
@@ -61,7 +61,7 @@ const SECTIONS: Section[] = [
   { id: "people", title: t("People"), icon: Contact, Page: PeopleSettings, team: true, needs: "admin" },
   { id: "editor", title: t("Editor"), icon: Code, Page: EditorSettings },
   { id: "providers", title: t("Models"), icon: KeyRound, Page: ProvidersSettings, needs: "admin" },
-  ...(boot.team ? [{ id: "keys" as const, title: t("Your keys"), icon: UserKey, Page: OwnKeysSettings }] : []),
+  { id: "keys", title: t("Your keys"), icon: UserKey, Page: OwnKeysSettings, team: true },
   { id: "usage", title: t("Usage"), icon: ChartColumn, Page: UsageSettings },
   { id: "agents", title: t("Agents"), icon: Bot, Page: AgentsSettings, needs: "admin" },
   { id: "agent-types", title: t("Agent types"), icon: Shapes, Page: AgentTypesSettings, needs: "admin" },
