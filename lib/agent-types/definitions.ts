@@ -12,6 +12,7 @@ export const modelParamsSchema = z.strictObject({
   stream_timeout: z
     .number()
     .positive()
+    .max(300, "must be at most 300, after which Node itself gives up")
     .optional()
     .describe("Seconds of silence after which a reply counts as stalled."),
 });

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { AppError } from "@/lib/errors";
 import { modeSchema } from "@/lib/session/inputs";
+import { MAX_MESSAGE_CHARS } from "@/lib/session/limits";
 import { MAX_PROMPT_CHARS } from "./templates";
 
 export const USER_PROMPT_PLACEHOLDER = "{user_prompt}";
@@ -35,15 +37,20 @@ const contextServerSchema = z
     error: "An enabled server needs a command.",
   });
 
-const modelProviderSchema = z.strictObject({
-  id: z.string().min(1).describe("Alone or with default_model, it names a configured provider."),
-  name: z.string().nullish(),
-  base_url: z.union([z.literal(""), z.url({ protocol: /^https?$/ })], "must be an http or https address").nullish(),
-  api_key: word.nullish(),
-  default_model: z.string().min(1),
-  api_protocol: z.enum(["anthropic", "openai"]).nullish(),
-  requires_openai_auth: z.boolean().nullish().describe("True implies api_protocol openai."),
-});
+const modelProviderSchema = z
+  .strictObject({
+    id: z.string().min(1).describe("Alone or with default_model, it names a configured provider."),
+    name: z.string().nullish(),
+    base_url: z.union([z.literal(""), z.url({ protocol: /^https?$/ })], "must be an http or https address").nullish(),
+    api_key: word.nullish(),
+    default_model: z.string().min(1),
+    api_protocol: z.enum(["anthropic", "openai"]).nullish(),
+    requires_openai_auth: z.boolean().nullish().describe("True implies api_protocol openai."),
+  })
+  .refine(({ api_protocol, api_key, base_url }) => !api_protocol || api_key || base_url, {
+    path: ["api_protocol"],
+    error: "needs api_key or base_url. A configured provider has its own protocol.",
+  });
 
 /** What one request may change about the agent that answers it. */
 export const overridesSchema = z.strictObject({
@@ -80,5 +87,9 @@ export const overridesSchema = z.strictObject({
 export type Overrides = z.infer<typeof overridesSchema>;
 
 export function applyUserPrompt(template: string | null, prompt: string): string {
-  return template ? template.split(USER_PROMPT_PLACEHOLDER).join(prompt) : prompt;
+  if (!template) return prompt;
+  const pieces = template.split(USER_PROMPT_PLACEHOLDER);
+  if ((pieces.length - 2) * prompt.length > MAX_MESSAGE_CHARS)
+    throw new AppError("too_large", "user_prompt: repeating the prompt adds more than 1,000,000 characters.");
+  return pieces.join(prompt);
 }

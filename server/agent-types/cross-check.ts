@@ -1,4 +1,6 @@
+import type { z } from "zod";
 import type { Definition } from "@/lib/agent-types/definitions";
+import type { Template } from "@/lib/agent-types/templates";
 import type { GuidanceKind } from "@/lib/guidance";
 import { splitModelId } from "@/lib/providers/inputs";
 import type { Catalogue } from "./catalogue";
@@ -9,11 +11,15 @@ export const INTERNAL_TEMPLATES = ["main", "subagent", "compressor", "title", "p
 /** What exists outside the catalogue. */
 export interface Known {
   tools: string[];
-  mcpServers: string[];
+  /** Each MCP server's tools by their full names, or null if it was not asked or did not answer. */
+  mcpServers: Map<string, string[] | null>;
+  stacks: string[];
   providers: string[];
   backends: string[];
   /** The groups that rules and skills name, declared or not. */
   groups: Record<GuidanceKind, string[]>;
+  /** By key of `extension_options`. */
+  optionSchemas: Map<string, z.ZodType>;
   /** Why a type cannot run as defined, in phrases. */
   objections(definition: Definition): string[];
 }
@@ -29,6 +35,9 @@ export function problemsOf(catalogue: Catalogue, known: Known): string[] {
       (name) => `The template "${name}" is used by Wheelhouse itself.`,
     ),
     ...Object.keys(templates).flatMap((name) => templateProblems(catalogue, name)),
+    ...Object.entries(templates).flatMap(([name, template]) =>
+      unknownStacks(template, known).map((stack) => `Template "${name}": there is no stack "${stack}".`),
+    ),
     ...Object.entries(types).flatMap(([name, definition]) =>
       typeProblems(catalogue, definition, known).map((problem) => `Agent type "${name}": ${problem}.`),
     ),
@@ -45,17 +54,34 @@ function templateProblems({ templates }: Catalogue, name: string): string[] {
   return [];
 }
 
+function unknownStacks({ sections, versions }: Template, known: Known): string[] {
+  return [...sections, ...Object.values(versions).flatMap((version) => version.sections)]
+    .flatMap(({ stacks = [] }) => stacks)
+    .filter((name) => !known.stacks.some((stack) => stack.toLowerCase() === name.toLowerCase()));
+}
+
+/** Whether a name has the form of one of that MCP server's tools. A pattern such as `mcp__docs__*` has not. */
+export function isToolOf(server: string, name: string): boolean {
+  return name.startsWith(`mcp__${server}__`) && /^[\w-]+$/.test(name) && name !== `mcp__${server}__`;
+}
+
 function typeProblems({ templates, groups }: Catalogue, definition: Definition, known: Known): string[] {
   const { tools, disallowed_tools, prompt_template, model, backend } = definition;
   const unknown = (what: string, names: (string | null | undefined)[], exists: (name: string) => boolean): string[] =>
     names.flatMap((name) => (name && !exists(name) ? [`there is no ${what} "${name}"`] : []));
   const isTool = (name: string): boolean =>
-    known.tools.includes(name) || known.mcpServers.some((server) => name.startsWith(`mcp__${server}__`));
+    known.tools.includes(name) ||
+    [...known.mcpServers].some(([server, offered]) => offered?.includes(name) ?? isToolOf(server, name));
   const isGroup = (kind: GuidanceKind) => (id: string) =>
     known.groups[kind].includes(id) || groups[kind].some((group) => group.id === id);
   const problems = [
     ...(tools?.includes("*") && tools.length > 1 ? ['"*" must be the only entry of tools'] : []),
     ...unknown("tool", [...(tools ?? []).filter((name) => name !== "*"), ...(disallowed_tools ?? [])], isTool),
+    ...Object.entries(definition.extension_options ?? {}).flatMap(([key, value]) =>
+      (known.optionSchemas.get(key)?.safeParse(value).error?.issues ?? []).map(
+        ({ path, message }) => `${["extension_options", key, ...path].join(".")}: ${message}`,
+      ),
+    ),
     ...unknown("template", [prompt_template], (name) => name in templates),
     ...unknown("provider", [model && splitModelId(model)?.providerId], (id) => known.providers.includes(id)),
     ...unknown("backend", [backend], (id) => known.backends.includes(id)),

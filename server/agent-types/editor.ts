@@ -4,6 +4,7 @@ import { DEFINITION_DEFAULTS, type DefinitionEdit, type Group } from "@/lib/agen
 import type { TemplateEdit } from "@/lib/agent-types/templates";
 import { AppError } from "@/lib/errors";
 import type { GuidanceKind } from "@/lib/guidance";
+import { editConfigText, parseConfig, readConfigText, writeConfigText } from "@/server/store/config-files";
 import {
   buildCatalogue,
   type Catalogue,
@@ -16,15 +17,16 @@ import {
   templateEdit,
   withEdit,
 } from "./catalogue";
-import { editConfigText, parseConfig, readConfigText, writeConfigText } from "./config-files";
 import { groupUsers, type Known, problemsOf, templateUsers } from "./cross-check";
 
 const FILES = Object.keys(editsSchema.shape) as ConfigFile[];
+const EMPTY = '{\n  "version": "1.0"\n}\n';
 
 export interface EditorHost {
   folder: string;
   current(): Catalogue;
-  known(): Promise<Known>;
+  /** With a catalogue, the MCP servers whose tools it names are asked for them. */
+  known(catalogue?: Catalogue): Promise<Known>;
   typeUsers(name: string): Promise<string[]>;
   /** Takes a checked configuration into use. */
   adopt(edits: Edits): Promise<void>;
@@ -45,10 +47,11 @@ export class CatalogueEditor {
 
   constructor(private readonly host: EditorHost) {}
 
-  reload(): Promise<void> {
+  reload({ asksServers }: { asksServers: boolean }): Promise<void> {
     return this.#queue.add(async () => {
       const edits = this.#parse(await this.#read());
-      refuse(problemsOf(buildCatalogue(edits), await this.host.known()));
+      const catalogue = buildCatalogue(edits);
+      refuse(problemsOf(catalogue, await this.host.known(asksServers ? catalogue : undefined)));
       await this.host.adopt(edits);
     });
   }
@@ -129,9 +132,10 @@ export class CatalogueEditor {
       const text = values.reduce((current, [at, value]) => editConfigText(current, at, value), texts[file]);
       const after = this.#parse({ ...texts, [file]: text });
       // A fault that was there before, such as a provider since removed, must not block the edits that mend it.
-      const known = await this.host.known();
+      const catalogue = buildCatalogue(after);
+      const known = await this.host.known(catalogue);
       const old = problemsOf(this.host.current(), known);
-      refuse(problemsOf(buildCatalogue(after), known).filter((problem) => !old.includes(problem)));
+      refuse(problemsOf(catalogue, known).filter((problem) => !old.includes(problem)));
       await writeConfigText(join(this.host.folder, file), text);
       await this.host.adopt(after);
     });
@@ -139,7 +143,7 @@ export class CatalogueEditor {
 
   async #read(): Promise<Record<ConfigFile, string>> {
     const texts = await Promise.all(
-      FILES.map(async (file) => [file, await readConfigText(join(this.host.folder, file))]),
+      FILES.map(async (file) => [file, (await readConfigText(join(this.host.folder, file))) ?? EMPTY]),
     );
     return Object.fromEntries(texts);
   }

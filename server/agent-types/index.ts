@@ -6,7 +6,7 @@ import { AppError, messageOf } from "@/lib/errors";
 import type { SessionConfig } from "@/lib/session/inputs";
 import type { Deps } from "@/server/services";
 import { buildCatalogue, type Catalogue, editsSchema, NO_EDITS } from "./catalogue";
-import { INTERNAL_TYPES, type Known } from "./cross-check";
+import { INTERNAL_TYPES, isToolOf, type Known } from "./cross-check";
 import type { CatalogueEditor } from "./editor";
 import { chooseConfig, type Effective, effectiveSetup, type Surroundings } from "./effective";
 import { makeRecipe, type Recipe } from "./recipe";
@@ -25,9 +25,11 @@ export interface ToolInfo {
 export interface AgentTypes {
   /** The last good configuration. */
   catalogue(): Catalogue;
-  /** Why the files on disk are not the configuration in use, if they are not. */
+  /** Why the files on disk or PROMPT_VERSION are not in use, if they are not. */
   problem(): string | null;
   reload(): Promise<void>;
+  /** The first reload. It starts no MCP server, and reports a fault instead of throwing it. */
+  load(): Promise<void>;
   editor(): Promise<CatalogueEditor>;
   tools(): Promise<ToolInfo[]>;
   /** What refers to a type by name, each as a phrase. */
@@ -55,13 +57,15 @@ type Needs = Deps<
   | "hostedAgents"
   | "backends"
   | "sessionTools"
+  | "extensions"
 >;
 
-/** Call `reload` once every service has registered its tools. */
+/** Call `load` once every service has registered its tools. */
 export function createAgentTypes(deps: Needs): AgentTypes {
   const { config, providers, hostedAgents, backends, sessionTools, workspaces } = deps;
   const folder = join(config.dataDir, "config");
   const lastGood = deps.settings.define("agent-types.last-good", editsSchema, NO_EDITS);
+  const pinned = config.env.PROMPT_VERSION?.trim();
   const userSources: ((name: string) => Promise<string[]>)[] = [];
   let catalogue = buildCatalogue(lastGood.get());
   let problem: string | null = null;
@@ -107,7 +111,23 @@ export function createAgentTypes(deps: Needs): AgentTypes {
     ];
   }
 
-  async function known(): Promise<Known> {
+  async function mcpToolsFor(wanted: Catalogue | undefined): Promise<Known["mcpServers"]> {
+    const named = Object.values(wanted?.types ?? {}).flatMap((type) => [
+      ...(type.tools ?? []),
+      ...(type.disallowed_tools ?? []),
+    ]);
+    const servers: Known["mcpServers"] = new Map();
+    for (const { id } of workspaces.list()) {
+      for (const server of await deps.mcp.servers(id).catch(() => [])) {
+        if (servers.has(server.name)) continue;
+        const listed = named.some((name) => isToolOf(server.name, name)) ? await deps.mcp.tools(id, [server]) : null;
+        servers.set(server.name, listed?.failures.length === 0 ? listed.tools.map(({ name }) => name) : null);
+      }
+    }
+    return servers;
+  }
+
+  async function known(wanted?: Catalogue): Promise<Known> {
     const each = <T>(read: (workspaceId: string) => Promise<T[]>): Promise<T[]> =>
       Promise.all(workspaces.list().map(({ id }) => read(id).catch(() => []))).then((lists) => lists.flat());
     const guidance = await each((id) => deps.prompts.guidance.list(id));
@@ -115,9 +135,11 @@ export function createAgentTypes(deps: Needs): AgentTypes {
       guidance.filter((entry) => entry.kind === kind).flatMap((entry) => entry.groupIds);
     return {
       tools: (await tools()).map(({ name }) => name),
-      mcpServers: (await each((id) => deps.mcp.servers(id))).map(({ name }) => name),
+      mcpServers: await mcpToolsFor(wanted),
+      stacks: deps.policy.stackNames(),
       providers: providers.overview().providers.map(({ id }) => id),
       backends: (await backends.list()).backends.map(({ id }) => id),
+      optionSchemas: deps.extensions.optionSchemas,
       groups: { skill: groupsOf("skill"), rule: groupsOf("rule") },
       objections: (definition: Definition) =>
         definition.backend ? objections({ ...recipe("main"), definition }, definition.backend) : [],
@@ -148,7 +170,25 @@ export function createAgentTypes(deps: Needs): AgentTypes {
   }
 
   function recipe(agentType: string): Recipe {
-    return makeRecipe(catalogue, agentType, { pinned: config.env.PROMPT_VERSION?.trim(), roll: Math.random() });
+    return makeRecipe(catalogue, agentType, { pinned, roll: Math.random() });
+  }
+
+  /** A version that no template has would leave every session to the weighted split. */
+  function pinProblem(): string | null {
+    const versions = new Set(Object.values(catalogue.templates).flatMap((template) => Object.keys(template.versions)));
+    if (!pinned || versions.has(pinned)) return null;
+    return `PROMPT_VERSION is "${pinned}", but no template has that version (known: ${[...versions].join(", ") || "none"}).`;
+  }
+
+  async function reload(asksServers: boolean): Promise<void> {
+    // Most installations have no edits, and need not load the code that checks them.
+    if (!existsSync(folder) && JSON.stringify(lastGood.get()) === JSON.stringify(NO_EDITS)) return;
+    try {
+      await (await openEditor()).reload({ asksServers });
+    } catch (error) {
+      problem = messageOf(error);
+      throw error;
+    }
   }
 
   return {
@@ -157,18 +197,15 @@ export function createAgentTypes(deps: Needs): AgentTypes {
     recipe,
     editor: openEditor,
     catalogue: () => catalogue,
-    problem: () => problem,
+    problem: () => problem ?? pinProblem(),
     addUsers: (source) => void userSources.push(source),
 
-    async reload() {
-      // Most installations have no edits, and need not load the code that checks them.
-      if (!existsSync(folder) && JSON.stringify(lastGood.get()) === JSON.stringify(NO_EDITS)) return;
-      try {
-        await (await openEditor()).reload();
-      } catch (error) {
-        problem = messageOf(error);
-        throw error;
-      }
+    reload: () => reload(true),
+
+    async load() {
+      await reload(false).catch(() => deps.log.warn(`Keeping the last good agent types. ${problem}`));
+      const unpinned = pinProblem();
+      if (unpinned) deps.log.warn(unpinned);
     },
 
     configFor(wanted, base) {
@@ -182,6 +219,14 @@ export function createAgentTypes(deps: Needs): AgentTypes {
       }
       const [objection] = objections(wanted, chosen.backend);
       if (objection) throw new AppError("bad_request", `${objection}. Choose another agent or agent type.`);
+      const { tools: allowed, mcpServers = [] } = setupFor(wanted, chosen.backend).setup;
+      const unused = allowed && mcpServers.find(({ name }) => !allowed.some((tool) => isToolOf(name, tool)));
+      if (unused) {
+        throw new AppError(
+          "bad_request",
+          `agent_config.context_servers.${unused.name}: the agent type "${wanted.agentType}" allows none of its tools.`,
+        );
+      }
       return chosen;
     },
 

@@ -23,6 +23,8 @@ export interface Extras {
   customPrompt?: string;
   /** Tools switched on for this session alone, whatever the type says. */
   grantedTools?: string[];
+  /** In a team, the person whose request brought a provider's key. */
+  keyOwner?: string;
 }
 
 /** `pinned` is PROMPT_VERSION, and `roll` a random number from 0 up to 1. */

@@ -43,9 +43,9 @@ export async function readProjectServers(runner: Runner): Promise<{ servers: Mcp
     const stat = await runner.files.stat(PROJECT_FILE);
     if (!stat) return { servers, errors };
     if (stat.size > MAX_FILE_BYTES) throw new Error("It is larger than 256 KB.");
-    const { mcpServers } = fileSchema.parse(
-      JSON.parse(new TextDecoder().decode(await runner.files.read(PROJECT_FILE))),
-    );
+    const { parseConfig } = await import("@/server/store/config-files");
+    const text = new TextDecoder().decode(await runner.files.read(PROJECT_FILE));
+    const { mcpServers } = parseConfig(PROJECT_FILE, text, fileSchema);
     for (const [name, entry] of Object.entries(mcpServers)) {
       const { data, error } = entrySchema.safeParse({ type: entry.url ? "http" : "stdio", ...entry, name });
       if (data) servers.push(data);

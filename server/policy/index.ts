@@ -105,6 +105,7 @@ export function createPolicy({ config, settings, workspaces }: Deps<"config" | "
         approved: approved.includes(name),
       }));
     },
+    stackNames: () => detectors.map(({ name }) => name),
     async approveStack(workspaceId, name, approved) {
       if (!detectors.some((detector) => detector.name === name))
         throw new AppError("not_found", `There is no stack named ${name}.`);
@@ -123,9 +124,15 @@ export function createPolicy({ config, settings, workspaces }: Deps<"config" | "
     },
     profile: () => readProfile(profilePath),
     saveProfile: (profile) => writeProfile(profilePath, profile),
-    registerValidator: (validator) => void addedValidators.push(validator),
-    registerStack: (detector) => void detectors.push(detector),
+    registerValidator: (validator) => addTo(addedValidators, validator),
+    registerStack: (detector) => addTo(detectors, detector),
   };
+}
+
+/** Returns how to take the item out again. */
+function addTo<T>(list: T[], item: T): () => void {
+  list.push(item);
+  return () => void list.splice(list.indexOf(item), 1);
 }
 
 /** The rules that would settle every finding, or none if no few rules can. */

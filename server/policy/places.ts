@@ -19,6 +19,9 @@ const TOOL_CONFIG =
   /(^|\/)(\.(claude|gemini|qwen|codex|opencode|wheelhouse|husky|githooks)(\/|$)|(\.mcp\.json|\.claude\.json|opencode\.jsonc?|\.envrc|\.(vscode|cursor)\/(tasks|settings|mcp)\.json)$)/i;
 const MAX_PATH_CHARS = 4096;
 const MAX_PATH_SEGMENTS = 100;
+/** How many folders one judgement looks into for secret files, nearest first. */
+const MAX_SURVEYED_FOLDERS = 200;
+const NOT_THE_PROJECTS_OWN = /^(\.git|node_modules|\.?venv|vendor|target)$/;
 
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
@@ -36,6 +39,7 @@ export async function realLocation(path: string): Promise<string> {
 /** Says what touching a path amounts to, as seen from one workspace. */
 export class Places {
   readonly root: string;
+  readonly #surveyed = new Map<string, Promise<{ name: string; kind: string }[]>>();
 
   /** `home` and `dataDir` have their links resolved. */
   constructor(
@@ -81,6 +85,32 @@ export class Places {
     const relative = await this.#relative(folder);
     if (relative === null) return null;
     return (await this.runner.files.list(relative).catch(() => [])).map(({ name }) => name);
+  }
+
+  /** The secret files in and under a folder of the workspace, relative to it. A large tree is covered in part. */
+  async secretsUnder(folder: string): Promise<string[]> {
+    const start = await this.#relative(folder);
+    if (start === null) return [];
+    const found: string[] = [];
+    const pending = [""];
+    for (const under of pending) {
+      for (const { name, kind } of await this.#survey(posix.join(start, under))) {
+        const path = posix.join(under, name);
+        if (kind === "file" && isSecret(path)) found.push(path);
+        if (kind === "folder" && !NOT_THE_PROJECTS_OWN.test(name) && pending.length < MAX_SURVEYED_FOLDERS)
+          pending.push(path);
+      }
+    }
+    return found;
+  }
+
+  async #survey(folder: string): Promise<{ name: string; kind: string }[]> {
+    if (!this.#surveyed.has(folder) && this.#surveyed.size < MAX_SURVEYED_FOLDERS)
+      this.#surveyed.set(
+        folder,
+        this.runner.files.list(folder).catch(() => []),
+      );
+    return this.#surveyed.get(folder) ?? [];
   }
 
   /** The text of a workspace file no larger than `maxBytes`. */

@@ -1,5 +1,4 @@
-import { readFile, rename, writeFile } from "node:fs/promises";
-import { nanoid } from "nanoid";
+import { existsSync } from "node:fs";
 import { z } from "zod";
 import { messageOf } from "@/lib/errors";
 import { MAX_PATTERN_CHARS, MAX_RULES } from "./rules";
@@ -35,19 +34,19 @@ export interface ProfileState {
 /** Read for every judgement, so that an edit by hand counts at once. */
 export async function readProfile(path: string): Promise<ProfileState> {
   const empty = { custom_commands: [], denied_commands: [] };
+  if (!existsSync(path)) return { path, profile: empty, error: null };
+  const { parseConfig, readConfigText } = await import("@/server/store/config-files");
   try {
-    const text = new TextDecoder().decode(await readFile(path));
-    return { path, profile: securityProfileSchema.parse(JSON.parse(text)), error: null };
+    const text = (await readConfigText(path)) ?? "{}";
+    return { path, profile: parseConfig(path, text, securityProfileSchema), error: null };
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return { path, profile: empty, error: null };
-    return { path, profile: empty, error: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) };
+    return { path, profile: empty, error: messageOf(error) };
   }
 }
 
 export async function writeProfile(path: string, profile: SecurityProfile): Promise<void> {
-  const draft = `${path}.${nanoid()}`;
-  await writeFile(draft, `${JSON.stringify(profile, null, 2)}\n`, { mode: 0o600 });
-  await rename(draft, path);
+  const { writeConfigText } = await import("@/server/store/config-files");
+  await writeConfigText(path, `${JSON.stringify(profile, null, 2)}\n`);
 }
 
 /** The denied entry whose program matches and whose other words all appear, in order, among the arguments. */

@@ -36,6 +36,8 @@ export interface Policy {
   /** Stores the rules that the verdict for `mode` offered. */
   remember(workspaceId: string, action: Action, mode?: Mode): Promise<void>;
   stacks(workspaceId: string): Promise<Stack[]>;
+  /** Every stack that can be detected. */
+  stackNames(): string[];
   approveStack(workspaceId: string, name: string, approved: boolean): Promise<void>;
   rules(workspaceId: string): Rule[];
   addRule(workspaceId: string, rule: Rule): Promise<void>;
@@ -43,6 +45,6 @@ export interface Policy {
   profile(): Promise<ProfileState>;
   saveProfile(profile: SecurityProfile): Promise<void>;
   /** Every validator of a program is heard, and the strictest finding counts. */
-  registerValidator(validator: Validator): void;
-  registerStack(detector: StackDetector): void;
+  registerValidator(validator: Validator): () => void;
+  registerStack(detector: StackDetector): () => void;
 }

@@ -56,6 +56,21 @@ test("tools and disallowed_tools decide what is offered, and a tool outside the 
   expect(existsSync(join(app.folder, "a.txt"))).toBe(false);
 });
 
+test("a type names MCP tools one by one, and a name that the server lacks is refused", async () => {
+  const { app, runAs, call } = await setUp();
+  const args = [join(packageRoot, "examples/mcp-env-info/server.js")];
+  await app.api.mcp.save.mutate({ name: "env", transport: { type: "stdio", command: "node", args }, isNew: true });
+  const tool = "mcp__env__get_env_info";
+  expect((await runAs({ tools: [tool] })).request.tools).toEqual([tool]);
+  expect((await runAs({ tools: ["*"] })).request.tools).toContain(tool);
+  expect((await runAs({ disallowed_tools: [tool] })).request.tools).not.toContain(tool);
+  for (const name of ["mcp__env__*", "mcp__env__get_info"]) {
+    expect((await call("PUT", "/api/agent-definitions/custom", { disallowed_tools: [name] })).message).toContain(
+      `no tool "${name}"`,
+    );
+  }
+});
+
 test("model, model_params, max_turns, the prompt fields and extension_options reach the model", async () => {
   const { model, put, runAs } = await setUp();
   await put("prompt-templates/own", {
@@ -133,6 +148,7 @@ test("what is unknown, unenforceable or in use is refused by name", async () => 
     [{ backend: "nope" }, 'backend "nope"'],
     [{ visible_skill_group_ids: ["nope"] }, 'skill group "nope"'],
     [{ model_params: { temprature: 1 } }, "temprature"],
+    [{ model_params: { stream_timeout: 1e7 } }, "at most 300"],
     [{ backend: "codex", tools: ["read_file"] }, "cannot honour"],
     [{ agent_type: "main" }, "already exists"],
   ]) {
@@ -142,6 +158,8 @@ test("what is unknown, unenforceable or in use is refused by name", async () => 
     });
   }
   expect((await call("PUT", "/api/prompt-templates/main", { extends: "subagent" })).message).toContain("circle");
+  const sections = [{ name: "a", stacks: ["rust", "Rusty"] }];
+  expect((await call("PUT", "/api/prompt-templates/own", { sections })).message).toMatch(/^[^.]*no stack "Rusty".$/);
 
   await put("prompt-templates/own", {});
   await put("agent-definitions/user", { prompt_template: "own" });
@@ -163,10 +181,12 @@ test("the documented files load as people save them, and an edit keeps their com
     files: { "package.json": "{}" },
     env: { PROMPT_VERSION: "terse" },
   });
+  expect(app.services.agentTypes.problem()).toContain('PROMPT_VERSION is "terse"');
   const page = readFileSync(join(packageRoot, "docs/agent-types.md"), "utf8");
   for (const [, text, name] of page.matchAll(/```jsonc\n(\/\/ (\S+)\n.*?)```/gs))
     writeConfig(name, `\ufeff${text.replaceAll("\n", " \r\n")}`);
   expect((await reload()).message).toContain("Done");
+  expect(app.services.agentTypes.problem()).toBeNull();
   expect(await types()).toMatchObject({
     reviewer: { max_turns: 20, prompt_template: "subagent" },
     docs: { description: "Writes documentation" },
@@ -194,6 +214,7 @@ test("a broken file is reported with its line, and the last good configuration s
     [Buffer.from("\ufeff{}", "utf16le"), "not UTF-8"],
     ['{\n"agents": {\n"a": { "tools": ["teleport"] }}}', 'tool "teleport"'],
     ['{\n"agents": {\n"a": { "max_turns": "ten" }}}', "line 3: agents.a.max_turns"],
+    ['{\n"agents": {\n"a": {},\n"a": {}}}', 'line 4: "a" is given twice'],
     ['{\n"agents": {\n"a": {}\n"b": {}}}', "agents_config.json, line 4: comma expected"],
   ]) {
     writeConfig("agents_config.json", text);

@@ -48,6 +48,15 @@ test("reads, lists and searches files, and shows pictures and PDFs to the model"
   expect(raw).toContain(`"media_type":"application/pdf","data":"${btoa(files["b.pdf"])}"`);
 });
 
+test("a search leaves out secret files, and one that is named asks first", async () => {
+  const files = { ".env": "KEY=secret", "certs/a.pem": "KEY=secret", ".env.example": "KEY=" };
+  const { run, begin, chat } = await setUp({ files });
+  expect(await run(call("grep", { pattern: "KEY" }))).toEqual([".env.example:1: KEY="]);
+  const finish = await begin(call("grep", { pattern: "KEY", path: ".env" }));
+  await chat.answer("allow");
+  expect((await finish()).results).toEqual([".env:1: KEY=secret"]);
+});
+
 test("edits wait for approval, and never work from a stale read", async () => {
   const { app, chat, begin, run } = await setUp({ files: { "a.txt": "one\n2\n3\n4\ntwo two\n" }, mode: "ask" });
 

@@ -111,5 +111,9 @@ test("text that is too long, too deep or not shell asks instead of failing", asy
   ]) {
     expect(await judge("autonomous", command), command.slice(0, 20)).toMatchObject({ decision: "ask", always: null });
   }
+  expect(await judge("autonomous", "ls;".repeat(60_000))).toMatchObject({
+    reason: expect.stringContaining("intricate"),
+  });
+  expect(await decide("autonomous", `cat > b <<'EOF'\n${"const a = f(b) + 1;\n".repeat(9000)}EOF`)).toBe("allow");
   expect(await decide("ask", "\uFEFF  ls\r\npwd\r\n")).toBe("allow");
 });

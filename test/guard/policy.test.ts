@@ -133,11 +133,11 @@ test("the security profile adds and forbids commands, and a broken one makes eve
     "without shell syntax",
   );
 
-  writeFileSync(join(app.dataDir, "security.json"), '\uFEFF{"custom_commands": ["mytool"]}\r\n');
+  writeFileSync(join(app.dataDir, "security.json"), '\uFEFF// Ours\r\n{"custom_commands": ["mytool",],}\r\n');
   expect(await decide("autonomous", "mytool")).toBe("allow");
   writeFileSync(join(app.dataDir, "security.json"), '{"denied_command": []}');
   expect(await decide("autonomous", "ls")).toBe("ask");
-  expect((await app.api.policy.profile.query()).error).toContain("denied_command");
+  expect((await app.api.policy.profile.query()).error).toContain("line 1: denied_command");
 });
 
 test("a registered validator and stack work like the shipped ones", async () => {

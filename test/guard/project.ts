@@ -21,6 +21,7 @@ export async function guardedProject() {
       a: "text",
       ".env": "KEY=dummy",
       "src/a.ts": "",
+      "packages/x/server.pem": "KEY",
       "packages/x/package.json": "{}",
       "package.json": JSON.stringify({ scripts }),
       "node_modules/.bin/local-tool": "",

@@ -240,6 +240,14 @@ cat .env
 cat .e*
 cat < .env.local
 grep KEY src/../.env
+grep -rn KEY
+grep -d recurse KEY src/..
+grep -r KEY . --include='.e*' --exclude-dir=src
+grep -r KEY packages
+rg --hidden KEY
+rg -uu KEY .
+rg -g '.env*' KEY
+diff -rN . src
 cat linked-secret
 cp .env public.txt
 git show HEAD:.env
@@ -388,7 +396,12 @@ cat a | wc -l
 cat .env.example
 head -n 20 src/*.ts
 grep -rn "rm -rf /" src
-grep -e /api/users -r . --exclude=.env
+grep -rn KEY . --include='*.ts'
+grep -r KEY packages --exclude-dir=x
+grep -rl KEY .
+rg KEY
+rg --hidden -g '!.env' -g '!*.pem' KEY
+grep -e /api/users -r . --exclude=.env --exclude=*.pem
 rg -n 'sudo|publish' --glob '*.ts'
 find . -name '*.ts' -not -path './node_modules/*'
 sed -n '1,40p' src/a.ts

@@ -7,7 +7,11 @@ import type { Script, ShellCommand, ShellWord } from "./syntax";
 
 export const MAX_SCRIPT_CHARS = 200_000;
 const MAX_DEPTH = 400;
-const MAX_PARSE_MS = 2000;
+/** Parsing and walking the tree hold up the server. A long here-document or string is only a few nodes. */
+const MAX_NODES = 20_000;
+/** Processor time, so that a busy machine gives the same answer. */
+const MAX_PARSE_MS = 250;
+const TOO_INTRICATE = "The command is too intricate to check.";
 const LOOPS = new Set(["for_statement", "c_style_for_statement", "while_statement", "function_definition"]);
 
 let loading: Promise<Parser> | undefined;
@@ -25,13 +29,17 @@ export async function parseScript(text: string): Promise<Script> {
   loading ??= loadParser();
   const parser = await loading;
   const source = text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
-  const deadline = performance.now() + MAX_PARSE_MS;
-  const tree = parser.parse(source, null, { progressCallback: () => performance.now() > deadline });
+  const before = process.cpuUsage();
+  const started = performance.now();
+  const isOverdue = (): boolean =>
+    performance.now() - started > MAX_PARSE_MS && process.cpuUsage(before).user / 1000 > MAX_PARSE_MS;
+  const tree = parser.parse(source, null, { progressCallback: isOverdue });
   if (!tree) {
     parser.reset();
-    return unread("The command is too intricate to check.");
+    return unread(TOO_INTRICATE);
   }
   try {
+    if (tree.rootNode.descendantCount > MAX_NODES) return unread(TOO_INTRICATE);
     const collector = new Collector(source);
     collector.visit(tree.rootNode, { after: null, repeats: false, depth: 0 });
     const script = { ...audit(tree.rootNode, source), commands: collector.commands };

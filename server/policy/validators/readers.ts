@@ -1,4 +1,5 @@
 import { names, parseOptions, requireKnown, word } from "./options";
+import { touchSecretsInReach } from "./searches";
 import type { Call, Validator, Word } from "./types";
 
 const NO_FILES = `: true false exit break continue return wait echo pwd sleep seq yes basename dirname expr tr which type
@@ -22,7 +23,7 @@ interface Reader {
 }
 
 const GREP: Reader = {
-  valued: "-e -m -A -B -C -d -D --regexp --include --exclude --exclude-dir --max-count --context",
+  valued: "-e -m -A -B -C -d -D --directories --regexp --include --exclude --exclude-dir --max-count --context",
   reads: "-f --file --exclude-from",
   unsafe: "-R --dereference-recursive",
   pattern: "-e -f --regexp --file",
@@ -83,7 +84,9 @@ async function read(call: Call): Promise<void> {
   if (options.has(unsafe))
     call.report("unknown", `With these options, ${call.program} can do more than read the files it names.`);
   const files = options.operands.slice(pattern !== undefined && !options.has(pattern) ? 1 : 0);
-  await call.touch(deep ? "tree" : "read", [...(files.length > 0 ? files : [word(".")]), ...options.values(reads)]);
+  const sources = files.length > 0 ? files : [word(".")];
+  await call.touch(deep ? "tree" : "read", [...sources, ...options.values(reads)]);
+  if (deep) await touchSecretsInReach(call, options, sources);
   await call.touch("write", [...options.values(writes), ...(output ? files.slice(1) : [])]);
   if (call.program === "jq" && /\benv\b|\$ENV/.test(options.operands[0]?.text ?? "")) {
     call.report("run", "The environment may hold secrets.");

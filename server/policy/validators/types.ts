@@ -37,6 +37,8 @@ export interface Call {
   /** A small text file of the workspace, or null. */
   readText(path: string): Promise<string | null>;
   list(folder: string): Promise<string[]>;
+  /** The secret files near the top of a workspace folder, relative to it. */
+  secretsUnder(folder: string): Promise<string[]>;
 }
 
 export interface Validator {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { sliceWhole } from "../clip";
 import { defineTool, folderSchema, permitRead } from "./define";
+import type { ToolContext } from "./types";
 
 const MAX_ENTRIES = 1_000;
 const MAX_MATCHES = 200;
@@ -46,7 +47,7 @@ export const grep = defineTool({
   name: "grep",
   description:
     "Search the text of files with a regular expression (ripgrep's syntax, one line at a time). " +
-    "Gives path:line: text. Files that ignore rules hide are left out.",
+    "Gives path:line: text. Files that ignore rules hide are left out, and so is a secret file unless it is the path.",
   kind: "search",
   parallel: true,
   input: z.object({
@@ -68,7 +69,10 @@ export const grep = defineTool({
     };
     const matches = [];
     for await (const batch of context.runner.search(query, context.signal)) matches.push(...batch);
+    const others = new Set(matches.map(({ path }) => path).filter((path) => path !== query.folder));
+    const closed = await notFreeToRead(context, [...others]);
     const lines = matches
+      .filter(({ path }) => !closed.includes(path))
       .slice(0, MAX_MATCHES)
       .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
       .map(({ path, line, text, ranges }) => {
@@ -79,3 +83,13 @@ export const grep = defineTool({
     return lines.join("\n") || "Nothing matches.";
   },
 });
+
+/** Leave to search a folder is not leave to read the files in it that the guard asks about or denies. */
+async function notFreeToRead({ policy, workspaceId }: ToolContext, paths: string[]): Promise<string[]> {
+  const areFree = async (some: string[]): Promise<boolean> =>
+    (await policy.judge(workspaceId, "ask", { type: "read", paths: some.map((path) => `./${path}`) })).decision ===
+    "allow";
+  if (await areFree(paths)) return [];
+  const free = await Promise.all(paths.map((path) => areFree([path])));
+  return paths.filter((_, at) => !free[at]);
+}

@@ -8,7 +8,7 @@ import type { UserPart } from "../entries";
 import type { Jobs } from "../jobs";
 import type { Outputs } from "../outputs";
 
-export interface ToolContext extends Deps<"documents" | "languages" | "prompts"> {
+export interface ToolContext extends Deps<"documents" | "languages" | "policy" | "prompts"> {
   sessionId: string;
   workspaceId: string;
   guidance: AgentSetup["guidance"];

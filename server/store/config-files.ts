@@ -6,6 +6,7 @@ import {
   getNodeValue,
   type JSONPath,
   modify,
+  type Node,
   type ParseError,
   parseTree,
   printParseErrorCode,
@@ -14,17 +15,15 @@ import writeFileAtomic from "write-file-atomic";
 import type { z } from "zod";
 import { AppError } from "@/lib/errors";
 
-const EMPTY = '{\n  "version": "1.0"\n}\n';
-
-/** A missing or blank file is an empty one. */
-export async function readConfigText(path: string): Promise<string> {
+/** Null for a missing or blank file. */
+export async function readConfigText(path: string): Promise<string | null> {
   const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT") return new Uint8Array();
     throw new AppError("unavailable", `${path} cannot be read (${error.code}).`);
   });
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    return text.trim() ? text : EMPTY;
+    return text.trim() ? text : null;
   } catch {
     throw new AppError("bad_request", `${path} is not UTF-8. Save it as UTF-8.`);
   }
@@ -45,11 +44,25 @@ export function parseConfig<T>(path: string, text: string, schema: z.ZodType<T>)
         .replace(/\B[A-Z]/g, " $&")
         .toLowerCase(),
     );
+  const repeated = tree && repeatedKey(tree);
+  if (repeated) return refuse(repeated.offset, `"${repeated.value}" is given twice`);
   const { data, error: invalid } = schema.safeParse(tree && getNodeValue(tree));
   const issue = invalid?.issues[0];
   if (!issue) return data as T;
   const at = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])] as JSONPath;
   return refuse((tree && findNodeAtLocation(tree, at)?.offset) ?? 0, `${at.join(".")}: ${issue.message}`);
+}
+
+/** Reading would drop the first of two equal keys, and an edit would go to that one. */
+function repeatedKey({ type, children = [] }: Node): Node | undefined {
+  const seen = new Set<unknown>();
+  for (const child of children) {
+    const key = type === "object" ? child.children?.[0] : undefined;
+    const repeated = key && seen.has(key.value) ? key : repeatedKey(child);
+    if (repeated) return repeated;
+    seen.add(key?.value);
+  }
+  return undefined;
 }
 
 /** Sets one value, or removes it for undefined, and keeps the comments and layout around it. */
