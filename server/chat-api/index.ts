@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { mkdir } from "node:fs/promises";
+import { mkdir, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { nanoid } from "nanoid";
-import { overridesSchema } from "@/lib/agent-types/overrides";
+import { applyUserPrompt, overridesSchema } from "@/lib/agent-types/overrides";
 import { AppError } from "@/lib/errors";
 import { messageInputSchema, type SessionConfig } from "@/lib/session/inputs";
 import type { SessionSummary } from "@/lib/session/types";
@@ -10,6 +10,7 @@ import { type Actor, authorize, type Right } from "@/server/auth/authorize";
 import type { Deps } from "@/server/services";
 import { DEFAULT_AGENT_TYPE } from "@/server/sessions/recipes";
 import type { Session } from "@/server/sessions/session";
+import { type Activity, activityOf } from "./activity";
 import { toAttachments } from "./attachments";
 import { type ProgressEvent, progressOf } from "./progress";
 import type { ChatReply, ChatRequest } from "./request";
@@ -19,14 +20,7 @@ interface Target {
   session_id?: string | null;
 }
 
-export interface AgentStatus {
-  project_id: string;
-  is_alive: boolean;
-  session_id?: string;
-  status?: "Pending" | "Active" | "Idle" | "Terminating";
-  last_activity?: string;
-  created_at?: string;
-}
+export type AgentStatus = Partial<Activity> & { project_id: string; is_alive: boolean };
 
 /** What scripts can do with agents. HTTP and gRPC are thin layers over it. A project is a workspace. */
 export interface ChatApi {
@@ -43,19 +37,15 @@ export interface ChatApi {
   /** Stops a project's turns and ends its agents. Resolves to the sessions that had one, or null for an unknown project. */
   stop(actor: Actor, projectId: string): Promise<string[] | null>;
   status(actor: Actor, target: Target): Promise<AgentStatus>;
+  /** Every session with a live agent that the actor may see. */
+  agents(actor: Actor): Promise<Activity[]>;
+  /** Stops every running turn that the actor may stop. Resolves to their sessions. */
+  cancelAll(actor: Actor): Promise<string[]>;
   session(actor: Actor, right: Right, sessionId: string): Promise<Session>;
 }
 
-const STATUSES = {
-  starting: "Pending",
-  running: "Active",
-  undoing: "Active",
-  stopping: "Terminating",
-  idle: "Idle",
-} as const;
-
 export function createChatApi(
-  deps: Deps<"config" | "workspaces" | "uploads" | "backends" | "agentTypes" | "sessions">,
+  deps: Deps<"config" | "workspaces" | "providers" | "uploads" | "backends" | "agentTypes" | "sessions">,
 ): ChatApi {
   const { workspaces, sessions, agentTypes } = deps;
   const turns = new Map<string, Promise<unknown>>();
@@ -64,7 +54,7 @@ export function createChatApi(
   const sessionsOf = (projectId: string): SessionSummary[] =>
     exists(projectId) ? sessions.list(projectId).filter(({ workspaceId }) => workspaceId === projectId) : [];
   const lastSession = (projectId: string): string | undefined =>
-    sessionsOf(projectId).find(({ archived, parentId }) => !archived && !parentId)?.id;
+    sessionsOf(projectId).find(({ archived, parentId, runId }) => !archived && !parentId && !runId)?.id;
 
   /** Runs work with the same key in the order it came. */
   function inOrder<T>(key: string, work: () => Promise<T>): Promise<T> {
@@ -92,20 +82,29 @@ export function createChatApi(
     return found;
   }
 
-  async function newSession(actor: Actor, projectId: string, request: ChatRequest): Promise<Session> {
+  async function firstConfig(actor: Actor, request: ChatRequest): Promise<SessionConfig> {
     const base: SessionConfig = { backend: await deps.backends.defaultId(actor.id), model: null, mode: "ask" };
-    // Checked first, so that a refused request leaves no workspace behind.
-    const config = agentTypes.configFor(
-      { ...agentTypes.recipe(request.agent_type || DEFAULT_AGENT_TYPE), overrides: request },
-      base,
-    );
-    if (!exists(projectId)) {
-      authorize(actor, "admin");
-      const root = join(deps.config.dataDir, "projects", projectId);
-      await mkdir(root, { recursive: true });
-      await workspaces.add({ id: projectId, root });
-    }
-    return sessions.openOrCreate({ workspaceId: projectId, sessionId: nanoid(), config });
+    const recipe = agentTypes.recipe(request.agent_type || DEFAULT_AGENT_TYPE);
+    return agentTypes.configFor({ ...recipe, overrides: request }, base);
+  }
+
+  /** Makes the project if it is unknown, and keeps it only if `work` succeeds. */
+  async function inProject<T>(actor: Actor, projectId: string, work: () => Promise<T>): Promise<T> {
+    if (exists(projectId)) return work();
+    authorize(actor, "admin");
+    const root = join(deps.config.dataDir, "projects", projectId);
+    await mkdir(root, { recursive: true });
+    await workspaces.add({ id: projectId, root });
+    return work().catch(async (error: unknown) => {
+      await workspaces.remove(projectId);
+      // It stays if it holds the files of a project that was removed earlier.
+      await rmdir(root).catch(() => {});
+      throw error;
+    });
+  }
+
+  async function withAgent(actor: Actor, right: Right): Promise<Session[]> {
+    return (await sessions.inMemory()).filter(({ head, hasAgent }) => hasAgent && actor.can(right, head.workspaceId));
   }
 
   return {
@@ -125,26 +124,32 @@ export function createChatApi(
       const request_id = request.request_id || nanoid();
       const id = messageId(project_id, request_id);
 
-      const deliver = async (): Promise<ChatReply> => {
-        const earlier = request.request_id ? await sessions.findByMessage(id) : null;
-        if (earlier) return { project_id, session_id: earlier, request_id };
-        const target =
-          named ??
-          (request.new_session ? null : await find(actor, "run", { project_id })) ??
-          (await newSession(actor, project_id, request));
-        const attachments = await toAttachments(deps, project_id, request);
+      applyUserPrompt(request.user_prompt ?? null, request.prompt);
+
+      const send = async (): Promise<ChatReply> => {
+        const known = named ?? (request.new_session ? null : await find(actor, "run", { project_id }));
+        const config = known ? undefined : await firstConfig(actor, request);
         const message = messageInputSchema.parse({
           id,
           text: request.prompt,
-          attachments,
+          attachments: await toAttachments(deps, project_id, request),
           visibility: request.visibility ?? undefined,
         });
+        const target = known ?? (await sessions.openOrCreate({ workspaceId: project_id, sessionId: nanoid(), config }));
         const overrides = overridesSchema.strip().parse({ ...request, mode: request.mode ?? "ask" });
         await target.send({ ...message, requestId: request_id }, actor, { overrides });
         return { project_id, session_id: target.head.id, request_id };
       };
-      // Two requests for "the last session" of an empty project must end up in the same one.
-      return inOrder(id, named || request.new_session ? deliver : () => inOrder(project_id, deliver));
+      const deliver = async (): Promise<ChatReply> => {
+        const earlier = request.request_id ? await sessions.findByMessage(id) : null;
+        return earlier ? { project_id, session_id: earlier, request_id } : inProject(actor, project_id, send);
+      };
+      return inOrder(id, () => {
+        // Two requests for "the last session" of an empty project must end up in the same one,
+        // and none may enter a project that another is still making.
+        const isAlone = named || (request.new_session && exists(project_id) && !turns.has(project_id));
+        return isAlone ? deliver() : inOrder(project_id, deliver);
+      });
     },
 
     async progress(actor, sessionId, { requestId, ...options }) {
@@ -164,9 +169,7 @@ export function createChatApi(
     async stop(actor, projectId) {
       authorize(actor, "run", projectId);
       if (!exists(projectId)) return null;
-      const alive = (await sessions.inMemory()).filter(
-        ({ head, hasAgent }) => head.workspaceId === projectId && hasAgent,
-      );
+      const alive = (await withAgent(actor, "run")).filter(({ head }) => head.workspaceId === projectId);
       await Promise.all(alive.map((found) => found.releaseAgent()));
       return alive.map(({ head }) => head.id);
     },
@@ -174,16 +177,15 @@ export function createChatApi(
     async status(actor, target) {
       const found = await find(actor, "view", target);
       const project_id = found?.head.workspaceId ?? (target.project_id || workspaces.home.id);
-      if (!found?.hasAgent) return { project_id, is_alive: false };
-      const { id, phase, activeAt, createdAt } = found.head;
-      return {
-        project_id,
-        is_alive: true,
-        session_id: id,
-        status: STATUSES[phase],
-        last_activity: new Date(activeAt).toISOString(),
-        created_at: new Date(createdAt).toISOString(),
-      };
+      return found?.hasAgent ? { ...(await activityOf(deps, found)), is_alive: true } : { project_id, is_alive: false };
+    },
+
+    agents: async (actor) => Promise.all((await withAgent(actor, "view")).map((found) => activityOf(deps, found))),
+
+    async cancelAll(actor) {
+      const busy = (await withAgent(actor, "run")).filter(({ head }) => head.phase !== "idle");
+      await Promise.all(busy.map((found) => found.stop()));
+      return busy.map(({ head }) => head.id);
     },
   };
 }

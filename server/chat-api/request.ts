@@ -3,14 +3,23 @@ import { overridesSchema } from "@/lib/agent-types/overrides";
 import { idSchema, messageTextSchema } from "@/lib/session/inputs";
 import { MAX_ATTACHMENTS } from "@/lib/session/limits";
 
+/** They travel as one attachment, with room left for its markup. */
+const MAX_DATA_SOURCE_CHARS = 900_000;
+
 /** Clients of the same API elsewhere send "" for an id that they do not have. */
 export const optionalId = z.union([z.literal(""), idSchema], "must be 1 to 64 letters, digits, - or _").nullish();
+
+/** The `base64` command breaks its lines. */
+const wrappedBase64 = z
+  .string()
+  .transform((text) => text.replace(/\s+/g, ""))
+  .pipe(z.base64());
 
 const sourceSchema = z.discriminatedUnion("source_type", [
   z.strictObject({ source_type: z.literal("FilePath"), data: z.strictObject({ path: z.string() }) }),
   z.strictObject({
     source_type: z.literal("Base64"),
-    data: z.strictObject({ data: z.base64(), mime_type: z.string() }),
+    data: z.strictObject({ data: wrappedBase64, mime_type: z.string() }),
   }),
   z.strictObject({ source_type: z.literal("Url"), data: z.strictObject({ url: z.url() }) }),
 ]);
@@ -36,7 +45,14 @@ export const chatRequestSchema = overridesSchema.extend({
   request_id: z.string().max(200).nullish().describe("A repeated id runs once."),
   visibility: z.enum(["visible", "hidden", "silent"]).nullish(),
   attachments: z.array(attachmentSchema).max(MAX_ATTACHMENTS).nullish(),
-  data_source_attachments: z.array(z.string().max(100_000)).max(MAX_ATTACHMENTS).nullish(),
+  data_source_attachments: z
+    .array(z.string().max(100_000))
+    .max(MAX_ATTACHMENTS)
+    .refine(
+      (sources) => sources.join("").length <= MAX_DATA_SOURCE_CHARS,
+      "must hold at most 900,000 characters in all",
+    )
+    .nullish(),
 });
 export type ChatRequest = z.infer<typeof chatRequestSchema>;
 

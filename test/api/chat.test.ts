@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { OPERATIONS } from "@/server/api/operations";
@@ -141,6 +141,31 @@ test("a script's permission request is answered from the browser's side, and its
   expect(app.read("new.txt")).toBe("x");
 });
 
+test("the server says which agents are busy, with their queues and models, and cancels them all", async () => {
+  const { model, chat, call, finished } = await startApi({ env: { WHEELHOUSE_MODEL: "anthropic:usual" } });
+  const status = async () => (await call("GET", "/agent/status")).data;
+  expect(await status()).toEqual({ is_busy: false, agents: [] });
+  const holds = [model.hold(), model.hold()];
+  for (const [at, hold] of holds.entries()) model.reply(`slow ${at}`, { text: "…", hold });
+  const model_provider = { id: "own", base_url: model.url, default_model: "brought" };
+  const sent = [
+    await chat({ prompt: "slow 0" }),
+    await chat({ prompt: "slow 1", project_id: "other", model_provider }),
+  ];
+  await Promise.all(holds.map((hold) => hold.reached));
+  await chat({ prompt: "waits" });
+  expect(await status()).toMatchObject({
+    is_busy: true,
+    agents: [
+      { session_id: sent[0].session_id, queued: 1, backend: "builtin", model: "anthropic:usual" },
+      { project_id: "other", queued: 0, model: "brought" },
+    ],
+  });
+  expect((await call("POST", "/agent/cancel-all")).data.session_ids).toEqual(sent.map((one) => one.session_id));
+  for (const one of sent) expect((await finished(one)).at(-1).subType).toBe("cancelled");
+  expect(await status()).toMatchObject({ is_busy: false, agents: [{ queued: 1 }, { queued: 0 }] });
+});
+
 test("attachments and data sources reach the model", async () => {
   const { run } = await startApi({ files: { "文档.txt": "from the workspace" } });
   const attach = (source_type, data, more = {}) => ({
@@ -150,7 +175,7 @@ test("attachments and data sources reach the model", async () => {
   const { request } = await run({
     attachments: [
       attach("FilePath", { path: "文档.txt" }, { description: "the spec" }),
-      attach("Base64", { data: btoa("from the request"), mime_type: "text/plain" }),
+      attach("Base64", { data: btoa("from the request").replace(/.{8}/g, "$&\n"), mime_type: "text/plain" }),
       attach("Url", { url: "https://example.test/page" }),
     ],
     data_source_attachments: ["table orders"],
@@ -248,6 +273,11 @@ test("bad input gets a 4xx that names the field, and leaves nothing behind", asy
     [{ model_provider: { id: "nope", default_model: "m" } }, 400, "model_provider.id"],
     [{ attachments: file("missing.txt") }, 400, "attachments.0"],
     [{ attachments: file("../outside") }, 400, "attachments.0"],
+    [{ attachments: file("missing.txt"), project_id: "half-made" }, 400, "attachments.0"],
+    [{ user_prompt: "{user_prompt}".repeat(7000), prompt: "x".repeat(90_000) }, 413, "user_prompt"],
+    [{ data_source_attachments: Array(20).fill("x".repeat(100_000)) }, 400, "data_source_attachments"],
+    [{ model_provider: { id: "anthropic", default_model: "m", api_protocol: "openai" } }, 400, "api_protocol"],
+    [{ agent_type: "reviewer", agent_config: { context_servers: { a: { command: "true" } } } }, 400, "none of its"],
     ["{not json", 400, "JSON"],
     ["[]", 400, "JSON object"],
     [JSON.stringify({ prompt: "x".repeat(51 * 2 ** 20) }), 413, "50 MB"],
@@ -257,6 +287,14 @@ test("bad input gets a 4xx that names the field, and leaves nothing behind", asy
   }
   expect((await call("GET", "/agent/progress/nope")).status).toBe(404);
   expect([app.services.workspaces.list().length, app.services.sessions.list(app.workspaceId)]).toEqual([1, []]);
+  expect([await app.services.sessions.inMemory(), readdirSync(join(app.dataDir, "projects"))]).toEqual([[], []]);
+
+  // A refused request does not take a new project away from one that came with it.
+  const both = [{ attachments: file("missing.txt") }, {}].map((body) =>
+    call("POST", "/chat", { prompt: "hello", project_id: "half-made", new_session: true, ...body }),
+  );
+  expect((await Promise.all(both)).map(({ status }) => status)).toEqual([400, 200]);
+  expect(app.services.sessions.list("half-made")).toHaveLength(1);
 });
 
 test("the OpenAPI document has every operation, with the request's fields", async () => {

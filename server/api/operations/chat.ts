@@ -1,6 +1,7 @@
 import { streamSSE } from "hono/streaming";
 import { z } from "zod";
 import { messageOf } from "@/lib/errors";
+import { activitySchema } from "@/server/chat-api/activity";
 import { isFinalEventId } from "@/server/chat-api/progress";
 import { chatReplySchema, chatRequestSchema, optionalId } from "@/server/chat-api/request";
 import { envelope, type Operation, operation } from "./operation";
@@ -112,16 +113,32 @@ export const chatOperations: Operation[] = [
     scope: "workspace",
     summary: "Whether the agent of a project's last session is alive, and what it is doing",
     input: z.strictObject({ project_id: z.string(), session_id: optionalId }),
-    output: enveloped(
-      z.object({
-        project_id: z.string(),
-        is_alive: z.boolean(),
-        session_id: z.string().optional(),
-        status: z.enum(["Pending", "Active", "Idle", "Terminating"]).optional(),
-        last_activity: z.iso.datetime().optional(),
-        created_at: z.iso.datetime().optional(),
-      }),
-    ),
+    output: enveloped(activitySchema.partial().extend({ project_id: z.string(), is_alive: z.boolean() })),
     handle: async (target, { services, actor }) => envelope(await services.chatApi.status(actor, target)),
+  }),
+
+  operation({
+    ...shared,
+    method: "GET",
+    path: "/agent/status",
+    right: "view",
+    summary: "Every live agent that you may see, and whether any is busy",
+    input: z.strictObject({}),
+    output: enveloped(z.object({ is_busy: z.boolean(), agents: z.array(activitySchema) })),
+    async handle(_, { services, actor }) {
+      const agents = await services.chatApi.agents(actor);
+      return envelope({ is_busy: agents.some(({ status }) => status !== "Idle"), agents });
+    },
+  }),
+
+  operation({
+    ...shared,
+    method: "POST",
+    path: "/agent/cancel-all",
+    right: "view",
+    summary: "Stop the running turns of every project in which you may run agents",
+    input: z.strictObject({}),
+    output: enveloped(z.object({ session_ids: z.array(z.string()) })),
+    handle: async (_, { services, actor }) => envelope({ session_ids: await services.chatApi.cancelAll(actor) }),
   }),
 ];
