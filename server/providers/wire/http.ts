@@ -7,8 +7,7 @@ const LIST_TIMEOUT_MS = 15_000;
 const MAX_LIST_BYTES = 16 * 1024 * 1024;
 
 /** Follows no redirect, since `fetch` would carry a key header to the new address. */
-export const providerFetch: typeof fetch = (input, init) =>
-  outboundFetch(input as string | URL, { ...init, redirect: "manual" });
+export const providerFetch: typeof fetch = (input, init) => outboundFetch(input, { ...init, redirect: "manual" });
 
 /** Fails in the same way as a model call, so that one function explains both. */
 export async function getJson<T>(url: string, headers: Record<string, string>, schema: z.ZodType<T>): Promise<T> {
