@@ -1,5 +1,5 @@
 import type { Author } from "./session/types";
-import type { Right } from "./team";
+import type { Entry, Right } from "./team";
 
 /** What the server writes into the page, so that it can draw without a first round trip. */
 export interface Boot {
@@ -10,6 +10,6 @@ export interface Boot {
   isHome: boolean;
   /** What the viewer may do here. The server enforces it; the page only hides what would be refused. */
   rights: Right[];
-  /** Null on a one-person server. A share link's page is `shared`: it has one conversation, and a blank workspace. */
-  team: { shared: boolean } | null;
+  /** Null on a one-person server. The workspace is blank on a share link's page, and with an `entry`. */
+  team: { shared: boolean; entry?: Entry } | null;
 }

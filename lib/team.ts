@@ -26,7 +26,7 @@ export interface Person extends Author {
   admin: boolean;
 }
 
-/** What a team's server writes into the page when it cannot show a workspace. `provider` names the OIDC provider. */
+/** What a team's server shows when it cannot show a workspace. `provider` names the OIDC provider. */
 export type Entry =
   | { page: "sign-in"; provider: string | null }
   | { page: "first-admin"; hasToken: boolean }

@@ -1,9 +1,14 @@
+import { SHARE_PARAMETER } from "@/lib/team";
+
 type Query = Record<string, string>;
 
 /** The absolute address of one of our paths, under whatever prefix we are served. */
 export function appUrl(path: string, query?: Query): string {
   const url = new URL(`.${path}`, document.baseURI);
   if (query) url.search = new URLSearchParams(query).toString();
+  // On a share link's page, the link's token is what lets each request in.
+  const share = new URLSearchParams(location.search).get(SHARE_PARAMETER);
+  if (share && /^\/(api\/|trpc)/.test(path)) url.searchParams.set(SHARE_PARAMETER, share);
   return url.href;
 }
 

@@ -22,11 +22,11 @@ export function RedoBar(): ReactNode {
         )}
       </div>
       {count > 1 && (
-        <Button size="sm" variant="ghost" disabled={busy} onClick={() => redo(true)}>
+        <Button needs="run" size="sm" variant="ghost" disabled={busy} onClick={() => redo(true)}>
           {t("Redo all")}
         </Button>
       )}
-      <Button size="sm" icon={Redo2} disabled={busy} onClick={() => redo(false)}>
+      <Button needs="run" size="sm" icon={Redo2} disabled={busy} onClick={() => redo(false)}>
         {t("Redo")}
       </Button>
     </div>

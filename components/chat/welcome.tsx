@@ -1,7 +1,7 @@
 import { Bug, Compass, FlaskConical, ShipWheel } from "lucide-react";
 import type { ReactNode } from "react";
 import { useBackends } from "@/components/api/backends";
-import { boot } from "@/components/api/boot";
+import { boot, can } from "@/components/api/boot";
 import { setDraftText } from "@/components/composer/draft";
 import { t } from "@/components/i18n";
 import { useOpenSession } from "@/components/session/store";
@@ -23,7 +23,7 @@ const ROW = "flex w-full items-center gap-2.5 rounded-lg px-3 py-2 text-left hov
 export function Welcome(): ReactNode {
   const ready = useBackends((list) => list?.backends.some(({ state }) => state === "ready"));
   if (ready === undefined) return null;
-  if (!ready) {
+  if (!ready && can("admin")) {
     return (
       <div className="mx-auto flex min-h-full max-w-md flex-col justify-center p-5">
         <FirstRun />
@@ -39,14 +39,22 @@ export function Welcome(): ReactNode {
         <p className="wrap-anywhere mt-4 text-balance text-center font-semibold text-lg tracking-tight">
           {t("What shall we do in {name}?", { name: boot.workspace.name })}
         </p>
-        <p className="mt-1 text-center text-muted">{t("Ask about the code, or describe a change.")}</p>
+        <p className="mt-1 text-center text-muted">
+          {!can("run")
+            ? t("Open a session to watch it.")
+            : ready
+              ? t("Ask about the code, or describe a change.")
+              : t("No model is connected yet. Ask an admin to add one.")}
+        </p>
         <div className="mt-6 grid gap-1.5">
-          {SUGGESTIONS.map(({ icon: Icon, text }) => (
-            <button key={text} type="button" className={`${ROW} border`} onClick={() => setDraftText(text)}>
-              <Icon className="size-4 shrink-0 text-faint" strokeWidth={1.75} aria-hidden />
-              {text}
-            </button>
-          ))}
+          {ready &&
+            can("run") &&
+            SUGGESTIONS.map(({ icon: Icon, text }) => (
+              <button key={text} type="button" className={`${ROW} border`} onClick={() => setDraftText(text)}>
+                <Icon className="size-4 shrink-0 text-faint" strokeWidth={1.75} aria-hidden />
+                {text}
+              </button>
+            ))}
         </div>
       </div>
       <RecentSessions />

@@ -9,9 +9,10 @@ import { MODES } from "./pickers";
 import { stopTurn } from "./send";
 
 export const composerCommands: Command[] = [
-  { id: "composer.focus", title: t("Chat: Write a Message"), keys: "$mod+Alt+KeyI", run: focusComposer },
+  { id: "composer.focus", needs: "run", title: t("Chat: Write a Message"), keys: "$mod+Alt+KeyI", run: focusComposer },
   {
     id: "composer.stop",
+    needs: "run",
     title: t("Stop the Agent"),
     keys: "$mod+Alt+Period",
     when: () => isRunning(currentSession()),
@@ -20,6 +21,7 @@ export const composerCommands: Command[] = [
   ...(Object.keys(MODES) as Mode[]).map((mode) => ({
     id: `composer.mode.${mode}`,
     title: t("Chat Mode: {mode}", { mode: MODES[mode].label }),
+    needs: "run" as const,
     run: () => changeConfig({ mode }),
   })),
   { id: "composer.guidance", title: t("Open Rules and Skills"), run: () => openSettings("guidance") },

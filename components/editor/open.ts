@@ -1,4 +1,5 @@
 import type { editor } from "monaco-editor/editor";
+import { can } from "@/components/api/boot";
 import { showEditor } from "@/components/shell/layout";
 import { createEmitter } from "@/lib/emitter";
 import { useActiveEditor, useReveal } from "./state";
@@ -29,6 +30,7 @@ export interface OpenFileOptions {
 }
 
 export function openFile(path: string, { line, column, focus = true, beside }: OpenFileOptions = {}): void {
+  if (!can("view")) return;
   const groupId = beside ? groupBeside() : activeGroup().id;
   keepTab(`file:${path}`);
   showTab(`file:${path}`, groupId);

@@ -15,5 +15,11 @@ export const filesCommands: Command[] = [
   { id: "files.reveal", title: t("Reveal Open File"), when: () => recentFiles().length > 0, run: revealOpenFile },
   { id: "files.collapse", title: t("Collapse Folders"), run: collapseAll },
   { id: "files.deleted", title: t("Recently Deleted"), run: showDeleted },
-  ...ENTRY_ACTIONS.map(({ id, label, title = label, when, run }) => ({ id: `files.${id}`, title, when, run })),
+  ...ENTRY_ACTIONS.map(({ id, label, title = label, needs, when, run }) => ({
+    id: `files.${id}`,
+    title,
+    needs,
+    when,
+    run,
+  })),
 ];

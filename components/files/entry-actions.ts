@@ -36,6 +36,7 @@ const GROUPS: EntryAction[][] = [
   [
     {
       id: "addToChat",
+      needs: "edit",
       label: t("Add to Chat"),
       title: t("Add Selected Files to Chat"),
       icon: MessageSquarePlus,
@@ -44,8 +45,14 @@ const GROUPS: EntryAction[][] = [
     },
   ],
   [
-    { id: "newFile", label: t("New File"), icon: FilePlus, run: () => actions.startCreating("file") },
-    { id: "newFolder", label: t("New Folder"), icon: FolderPlus, run: () => actions.startCreating("folder") },
+    { id: "newFile", needs: "edit", label: t("New File"), icon: FilePlus, run: () => actions.startCreating("file") },
+    {
+      id: "newFolder",
+      needs: "edit",
+      label: t("New Folder"),
+      icon: FolderPlus,
+      run: () => actions.startCreating("folder"),
+    },
     {
       id: "findInFolder",
       label: t("Find in Folder"),
@@ -56,6 +63,7 @@ const GROUPS: EntryAction[][] = [
     },
     {
       id: "terminal",
+      needs: "edit",
       label: t("Open in Terminal"),
       title: t("Open Selected Folder in Terminal"),
       icon: SquareTerminal,
@@ -65,6 +73,7 @@ const GROUPS: EntryAction[][] = [
   [
     {
       id: "cut",
+      needs: "edit",
       label: t("Cut"),
       title: t("Cut Selected Files"),
       icon: Scissors,
@@ -74,6 +83,7 @@ const GROUPS: EntryAction[][] = [
     },
     {
       id: "copy",
+      needs: "edit",
       label: t("Copy"),
       title: t("Copy Selected Files"),
       icon: Copy,
@@ -83,6 +93,7 @@ const GROUPS: EntryAction[][] = [
     },
     {
       id: "paste",
+      needs: "edit",
       label: t("Paste"),
       title: t("Paste Files"),
       icon: ClipboardPaste,
@@ -107,7 +118,7 @@ const GROUPS: EntryAction[][] = [
     },
   ],
   [
-    { id: "upload", label: t("Upload Files"), icon: Upload, run: actions.chooseUpload },
+    { id: "upload", needs: "edit", label: t("Upload Files"), icon: Upload, run: actions.chooseUpload },
     {
       id: "download",
       label: t("Download"),
@@ -120,6 +131,7 @@ const GROUPS: EntryAction[][] = [
   [
     {
       id: "rename",
+      needs: "edit",
       label: t("Rename"),
       title: t("Rename Selected File"),
       icon: Pencil,
@@ -129,6 +141,7 @@ const GROUPS: EntryAction[][] = [
     },
     {
       id: "delete",
+      needs: "edit",
       label: t("Delete"),
       title: t("Delete Selected Files"),
       icon: Trash2,

@@ -25,9 +25,21 @@ export function FilesView(): ReactNode {
   return (
     <>
       <ViewHeader title={t("Files")}>
-        <IconButton icon={FilePlus} size="sm" label={t("New File")} onClick={() => startCreating("file")} />
-        <IconButton icon={FolderPlus} size="sm" label={t("New Folder")} onClick={() => startCreating("folder")} />
-        <IconButton icon={Upload} size="sm" label={t("Upload Files")} onClick={chooseUpload} />
+        <IconButton
+          icon={FilePlus}
+          size="sm"
+          needs="edit"
+          label={t("New File")}
+          onClick={() => startCreating("file")}
+        />
+        <IconButton
+          icon={FolderPlus}
+          size="sm"
+          needs="edit"
+          label={t("New Folder")}
+          onClick={() => startCreating("folder")}
+        />
+        <IconButton icon={Upload} size="sm" needs="edit" label={t("Upload Files")} onClick={chooseUpload} />
         <Menu
           align="end"
           items={[

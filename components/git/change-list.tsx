@@ -32,12 +32,18 @@ export function ChangeList({ status }: { status: RepositoryStatus }): ReactNode 
         ) : (
           <GroupHeader key={row.area} title={row.title} count={status[row.area].length}>
             {row.area === "staged" && (
-              <IconButton size="sm" icon={Minus} label={t("Unstage all")} onClick={() => unstage(null)} />
+              <IconButton size="sm" icon={Minus} needs="run" label={t("Unstage all")} onClick={() => unstage(null)} />
             )}
             {row.area === "unstaged" && (
               <>
-                <IconButton size="sm" icon={Undo2} label={t("Discard all")} onClick={() => discard(status.unstaged)} />
-                <IconButton size="sm" icon={Plus} label={t("Stage all")} onClick={() => stage(null)} />
+                <IconButton
+                  size="sm"
+                  icon={Undo2}
+                  needs="run"
+                  label={t("Discard all")}
+                  onClick={() => discard(status.unstaged)}
+                />
+                <IconButton size="sm" icon={Plus} needs="run" label={t("Stage all")} onClick={() => stage(null)} />
               </>
             )}
           </GroupHeader>
@@ -57,13 +63,15 @@ function Change({ area, change }: { area: DiffArea; change: GitChange }): ReactN
         <IconButton size="sm" icon={FileText} label={t("Open file")} onClick={() => openFile(path)} />
       )}
       {area === "conflicts" && (
-        <IconButton size="sm" icon={Check} label={t("Mark as resolved")} onClick={() => stage([path])} />
+        <IconButton size="sm" icon={Check} needs="run" label={t("Mark as resolved")} onClick={() => stage([path])} />
       )}
-      {area === "staged" && <IconButton size="sm" icon={Minus} label={t("Unstage")} onClick={() => unstage([path])} />}
+      {area === "staged" && (
+        <IconButton size="sm" icon={Minus} needs="run" label={t("Unstage")} onClick={() => unstage([path])} />
+      )}
       {area === "unstaged" && (
         <>
-          <IconButton size="sm" icon={Undo2} label={t("Discard")} onClick={() => discard([change])} />
-          <IconButton size="sm" icon={Plus} label={t("Stage")} onClick={() => stage([path])} />
+          <IconButton size="sm" icon={Undo2} needs="run" label={t("Discard")} onClick={() => discard([change])} />
+          <IconButton size="sm" icon={Plus} needs="run" label={t("Stage")} onClick={() => stage([path])} />
         </>
       )}
     </>

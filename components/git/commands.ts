@@ -10,7 +10,13 @@ export async function withGitActions(action: (actions: Actions) => unknown): Pro
 }
 
 function command(id: string, title: string, action: (actions: Actions) => unknown): Command {
-  return { id: `git.${id}`, title, when: () => currentRepository() !== null, run: () => withGitActions(action) };
+  return {
+    id: `git.${id}`,
+    title,
+    needs: "run",
+    when: () => currentRepository() !== null,
+    run: () => withGitActions(action),
+  };
 }
 
 export const gitCommands: Command[] = [

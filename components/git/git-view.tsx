@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp, Check, CircleAlert, Ellipsis, GitBranch, RefreshCw } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import { workspaceId } from "@/components/api/boot";
+import { can, workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
@@ -37,7 +37,7 @@ export function GitView(): ReactNode {
         <IconButton size="sm" icon={RefreshCw} label={t("Refresh")} onClick={git.refresh} />
         {status?.state === "repository" && (
           <Menu align="end" items={MORE}>
-            <IconButton size="sm" icon={Ellipsis} label={t("More git actions")} />
+            <IconButton size="sm" icon={Ellipsis} needs="run" label={t("More git actions")} />
           </Menu>
         )}
       </ViewHeader>
@@ -56,10 +56,12 @@ export function GitView(): ReactNode {
           title={t("Not a git repository")}
           description={t("Start one here, or clone one as a new workspace.")}
         >
-          <Button variant="primary" onClick={git.initRepository}>
+          <Button needs="run" variant="primary" onClick={git.initRepository}>
             {t("Initialize repository")}
           </Button>
-          <Button onClick={cloneRepository}>{t("Clone a repository")}</Button>
+          <Button needs="admin" onClick={cloneRepository}>
+            {t("Clone a repository")}
+          </Button>
         </EmptyState>
       )}
       {status?.state === "repository" && <Repository status={status} />}
@@ -73,7 +75,7 @@ function Repository({ status }: { status: RepositoryStatus }): ReactNode {
   const clean = conflicts.length + staged.length + unstaged.length === 0;
   return (
     <>
-      <div className="grid shrink-0 grid-cols-1 gap-2 px-3 pb-2">
+      <div hidden={!can("run")} className="grid shrink-0 grid-cols-1 gap-2 px-3 pb-2">
         <div className="flex items-center gap-1">
           <Button
             size="sm"

@@ -58,7 +58,7 @@ export function GuidanceSettings(): ReactNode {
         title={title}
         description={description}
         action={
-          <Button size="sm" icon={Plus} onClick={() => edit(kind)}>
+          <Button needs="admin" size="sm" icon={Plus} onClick={() => edit(kind)}>
             {add}
           </Button>
         }
@@ -107,8 +107,8 @@ function Entry({ entry, onEdit, onRemove }: { entry: GuidanceEntry; onEdit(): vo
         />
       ) : (
         <>
-          <IconButton icon={Pencil} label={t("Edit {name}", { name })} onClick={onEdit} />
-          <IconButton icon={Trash2} label={t("Delete {name}", { name })} onClick={onRemove} />
+          <IconButton icon={Pencil} needs="admin" label={t("Edit {name}", { name })} onClick={onEdit} />
+          <IconButton icon={Trash2} needs="admin" label={t("Delete {name}", { name })} onClick={onRemove} />
         </>
       )}
     </li>

@@ -60,12 +60,14 @@ export const languagesCommands: Command[] = [
   },
   {
     id: "problems.addToChat",
+    needs: "run",
     title: t("Add Problem at Cursor to Chat"),
     when: () => problemsAtCursor().length > 0,
     run: () => addProblemsToChat(problemsAtCursor()),
   },
   {
     id: "languages.restart",
+    needs: "run",
     title: t("Restart Language Server"),
     when: () => serverOf(activeFile()) !== undefined,
     run: () => api.languages.restart.mutate({ workspaceId, id: serverOf(activeFile())?.id ?? "" }),

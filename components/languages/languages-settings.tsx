@@ -37,7 +37,7 @@ export function LanguagesSettings(): ReactNode {
         "They give the editor completion and navigation, and show problems to you and to the built-in agent.",
       )}
       action={
-        <Button icon={Plus} onClick={() => edit()}>
+        <Button needs="admin" icon={Plus} onClick={() => edit()}>
           {t("Add server")}
         </Button>
       }
@@ -83,7 +83,7 @@ function ServerRow({ server }: { server: ServerStatus }): ReactNode {
               onClick={() => api.languages.restart.mutate({ workspaceId, id }).catch(reportError)}
             />
           )}
-          <IconButton icon={Pencil} label={t("Edit {name}", { name })} onClick={() => edit(server)} />
+          <IconButton icon={Pencil} needs="admin" label={t("Edit {name}", { name })} onClick={() => edit(server)} />
         </div>
       </div>
       <p className="wrap-anywhere font-mono text-muted text-xs">{Object.keys(languages).join(" ")}</p>

@@ -33,7 +33,7 @@ export function McpSettings(): ReactNode {
         title={t("MCP servers")}
         description={t("Extra tools for every agent, in every workspace.")}
         action={
-          <Button icon={Plus} onClick={() => edit()}>
+          <Button needs="admin" icon={Plus} onClick={() => edit()}>
             {t("Add server")}
           </Button>
         }
@@ -54,8 +54,18 @@ export function McpSettings(): ReactNode {
                 transport.type === "http" ? transport.url : [transport.command, ...transport.args].join(" ");
               return (
                 <ServerRow key={name} name={name} status={server} enabled={server.enabled} target={target}>
-                  <IconButton icon={Pencil} label={t("Edit {name}", { name })} onClick={() => edit(server)} />
-                  <IconButton icon={Trash2} label={t("Remove {name}", { name })} onClick={() => remove(name)} />
+                  <IconButton
+                    icon={Pencil}
+                    needs="admin"
+                    label={t("Edit {name}", { name })}
+                    onClick={() => edit(server)}
+                  />
+                  <IconButton
+                    icon={Trash2}
+                    needs="admin"
+                    label={t("Remove {name}", { name })}
+                    onClick={() => remove(name)}
+                  />
                 </ServerRow>
               );
             })}

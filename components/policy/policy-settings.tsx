@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { can } from "@/components/api/boot";
 import { ProfileSection } from "./profile-section";
 import { RulesSection } from "./rules-section";
 import { StacksSection } from "./stacks-section";
@@ -10,7 +11,7 @@ export function PolicySettings(): ReactNode {
       <TryCommand />
       <RulesSection />
       <StacksSection />
-      <ProfileSection />
+      {can("admin") && <ProfileSection />}
     </>
   );
 }

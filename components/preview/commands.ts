@@ -3,5 +3,5 @@ import type { Command } from "@/components/shell/command";
 import { openPreview } from "./open";
 
 export const previewCommands: Command[] = [
-  { id: "preview.open", title: t("Open App Preview"), run: () => openPreview() },
+  { id: "preview.open", needs: "run", title: t("Open App Preview"), run: () => openPreview() },
 ];

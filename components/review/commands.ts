@@ -36,7 +36,7 @@ function inSession(
     const scope = currentScope();
     return scope && action(await import("./review-actions"), scope);
   };
-  return { id: `review.${id}`, title, when: () => openSessionId() !== null, run };
+  return { id: `review.${id}`, title, needs: "edit", when: () => openSessionId() !== null, run };
 }
 
 export const reviewCommands: Command[] = [

@@ -120,6 +120,7 @@ export function Hunks({ ref, editor, sessionId, diff, current, onCaret, onKeep, 
             >
               <span className="mr-auto truncate text-muted">{label}</span>
               <Button
+                needs="edit"
                 size="sm"
                 variant="ghost"
                 icon={MessageSquarePlus}
@@ -129,6 +130,7 @@ export function Hunks({ ref, editor, sessionId, diff, current, onCaret, onKeep, 
                 {t("Comment")}
               </Button>
               <Button
+                needs="edit"
                 size="sm"
                 variant="ghost"
                 icon={Undo2}
@@ -138,6 +140,7 @@ export function Hunks({ ref, editor, sessionId, diff, current, onCaret, onKeep, 
                 {t("Revert")}
               </Button>
               <Button
+                needs="edit"
                 size="sm"
                 variant={hunk.kept ? "ghost" : "secondary"}
                 icon={Check}

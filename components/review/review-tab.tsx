@@ -106,6 +106,7 @@ function FileReview({ scope, path }: { scope: ReviewScope; path: string }): Reac
           onClick={() => openFile(path, { line: current && current.newStart + 1 })}
         />
         <Button
+          needs="edit"
           size="sm"
           icon={Undo2}
           title={formatKeys(REVIEW_KEYS.revertFile)}
@@ -115,6 +116,7 @@ function FileReview({ scope, path }: { scope: ReviewScope; path: string }): Reac
           {t("Revert file")}
         </Button>
         <Button
+          needs="edit"
           size="sm"
           variant="primary"
           icon={Check}
@@ -153,7 +155,7 @@ function FileReview({ scope, path }: { scope: ReviewScope; path: string }): Reac
       {commentCount > 0 && (
         <div className="flex shrink-0 items-center justify-between gap-3 border-t bg-panel px-3 py-1.5 text-xs">
           <span className="text-muted">{t("Comments not sent yet: {count}", { count: commentCount })}</span>
-          <Button size="sm" variant="primary" icon={Send} onClick={() => sendComments(scope.sessionId)}>
+          <Button needs="edit" size="sm" variant="primary" icon={Send} onClick={() => sendComments(scope.sessionId)}>
             {t("Send to the agent")}
           </Button>
         </div>

@@ -92,6 +92,7 @@ function SessionReview({ sessionId }: { sessionId: string }): ReactNode {
             <IconButton
               size="sm"
               icon={Undo2}
+              needs="edit"
               label={t("Revert all")}
               disabled={!open}
               onClick={() => revertAll(scope).catch(reportError)}
@@ -99,6 +100,7 @@ function SessionReview({ sessionId }: { sessionId: string }): ReactNode {
             <IconButton
               size="sm"
               icon={CheckCheck}
+              needs="edit"
               label={t("Keep all")}
               disabled={!open}
               onClick={() => keepAll(scope).catch(reportError)}
@@ -124,9 +126,15 @@ function FileRow({ scope, file }: { scope: ReviewScope; file: ReviewedFile }): R
   const actions = file.state === "open" && (
     <>
       {!file.caution && (
-        <IconButton size="sm" icon={Undo2} label={t("Revert file")} onClick={() => revert(scope, [file])} />
+        <IconButton
+          size="sm"
+          icon={Undo2}
+          needs="edit"
+          label={t("Revert file")}
+          onClick={() => revert(scope, [file])}
+        />
       )}
-      <IconButton size="sm" icon={Check} label={t("Keep file")} onClick={() => keep(scope, [file])} />
+      <IconButton size="sm" icon={Check} needs="edit" label={t("Keep file")} onClick={() => keep(scope, [file])} />
     </>
   );
   return (

@@ -9,6 +9,7 @@ export const searchCommands: Command[] = [
   { id: "search.find", title: t("Search in Files"), keys: "$mod+Shift+KeyF", run: () => openSearch(fromSelection()) },
   {
     id: "search.replace",
+    needs: "edit",
     title: t("Replace in Files"),
     keys: "$mod+Shift+KeyH",
     run: () => openSearch({ ...fromSelection(), replacing: true }),

@@ -1,5 +1,6 @@
 import { CaseSensitive, ChevronDown, ChevronRight, Regex, ReplaceAll, WholeWord } from "lucide-react";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from "react";
+import { can } from "@/components/api/boot";
 import { t } from "@/components/i18n";
 import { IconButton } from "@/components/ui/button";
 import { Input } from "@/components/ui/fields";
@@ -56,6 +57,7 @@ export function SearchFields({ onLeaveDown }: { onLeaveDown(): void }): ReactNod
       <IconButton
         size="sm"
         icon={form.replacing ? ChevronDown : ChevronRight}
+        disabled={!can("edit")}
         label={t("Toggle replace")}
         aria-expanded={form.replacing}
         onClick={() => useSearchForm.setState({ replacing: !form.replacing })}

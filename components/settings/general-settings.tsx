@@ -12,19 +12,21 @@ export function GeneralSettings(): ReactNode {
   const [name, setName] = useState(currentAuthor().name);
   return (
     <>
-      <SettingsSection
-        title={t("Profile")}
-        description={t("Teammates see this name on your messages and your cursor.")}
-      >
-        <div className="grid max-w-sm grid-cols-[1fr_auto] items-end gap-2">
-          <Field label={t("Your name")}>
-            <Input value={name} maxLength={60} onChange={(event) => setName(event.target.value)} />
-          </Field>
-          <Button disabled={name.trim() === currentAuthor().name} onClick={() => setDisplayName(name)}>
-            {t("Save")}
-          </Button>
-        </div>
-      </SettingsSection>
+      {!boot.team && (
+        <SettingsSection
+          title={t("Profile")}
+          description={t("Teammates see this name on your messages and your cursor.")}
+        >
+          <div className="grid max-w-sm grid-cols-[1fr_auto] items-end gap-2">
+            <Field label={t("Your name")}>
+              <Input value={name} maxLength={60} onChange={(event) => setName(event.target.value)} />
+            </Field>
+            <Button disabled={name.trim() === currentAuthor().name} onClick={() => setDisplayName(name)}>
+              {t("Save")}
+            </Button>
+          </div>
+        </SettingsSection>
+      )}
       <SettingsSection title={t("Appearance")}>
         <div className="grid max-w-sm grid-cols-2 gap-3">
           <Field label={t("Theme")}>

@@ -1,3 +1,5 @@
+import type { Right } from "@/lib/team";
+
 /** An action that the palette lists and a shortcut can run. */
 export interface Command {
   id: string;
@@ -7,5 +9,7 @@ export interface Command {
   keys?: string | string[];
   /** While this is false, the command is not listed and its keys go to whatever has the focus. */
   when?(): boolean;
+  /** It is left out for someone without this right. */
+  needs?: Right;
   run(): unknown;
 }

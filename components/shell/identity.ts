@@ -2,8 +2,9 @@ import { nanoid } from "nanoid";
 import { boot } from "@/components/api/boot";
 import type { Author } from "@/lib/session/types";
 
-/** Everyone who holds the token is one account, so each browser names itself. The name is a label, not a proof. */
+/** Outside a team, everyone who holds the token is one account, so each browser names itself. The name is a label, not a proof. */
 export function currentAuthor(): Author {
+  if (boot.team) return boot.me;
   localStorage.authorId ??= nanoid();
   return { id: localStorage.authorId, name: localStorage.authorName || boot.me.name };
 }

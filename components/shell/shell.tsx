@@ -6,6 +6,8 @@ import { EditorStatus } from "@/components/editor/editor-status";
 import { BranchStatus } from "@/components/git/branch-status";
 import { ProblemsStatus } from "@/components/languages/problems-status";
 import { Palette } from "@/components/palette/palette";
+import { watchForAttention } from "@/components/sessions/attention";
+import { watchRights } from "@/components/team/watch-rights";
 import { DialogHost } from "@/components/ui/dialog";
 import { lazyComponent } from "@/components/ui/lazy";
 import { bindShortcuts } from "./commands";
@@ -25,11 +27,14 @@ const SettingsDialog = lazyComponent(
 /** Long enough for the first paint and the first keystrokes to have the page to themselves. */
 const PRELOAD_DELAY_MS = 1000;
 
+watchForAttention();
+
 export function Shell(): ReactNode {
   const narrow = useNarrow();
   const dark = useDark();
   const settings = useLayout((layout) => layout.settings);
   useEffect(bindShortcuts, []);
+  useEffect(watchRights, []);
   useEffect(() => {
     // A failure here shows when the view is opened, which tries again.
     const timer = setTimeout(() => preloadSearch().catch(() => {}), PRELOAD_DELAY_MS);

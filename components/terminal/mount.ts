@@ -1,5 +1,6 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { Terminal } from "@xterm/xterm";
+import { can } from "@/components/api/boot";
 import { useDark } from "@/components/shell/theme";
 import { copyText } from "@/components/ui/clipboard";
 import { MAX_COLS, MAX_ROWS, SCROLLBACK_LINES } from "@/lib/terminal/protocol";
@@ -40,6 +41,7 @@ export function mountTerminal(host: HTMLElement, id: string, onConnected: (conne
     fontFamily: FONT.family,
     fontSize: FONT.size,
     lineHeight: 1.1,
+    disableStdin: !can("run"),
     scrollback: SCROLLBACK_LINES,
     minimumContrastRatio: 4.5,
     theme: terminalTheme(useDark.getState()),

@@ -1,7 +1,7 @@
 import { AppWindow, MessageSquarePlus, Pencil, Plus, SquareTerminal, Trash2 } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { type ReactNode, useEffect, useState } from "react";
-import { workspaceId } from "@/components/api/boot";
+import { can, workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { TerminalCompany } from "@/components/presence/company";
@@ -24,7 +24,7 @@ function useTerminalList(): string | null {
     const onError = (error: unknown): void => setProblem(messageOf(error));
     const onData = (terminals: TerminalInfo[]): void => {
       const { terminals: before, shown } = useTerminals.getState();
-      if (!before && terminals.length === 0) {
+      if (!before && terminals.length === 0 && can("run")) {
         api.terminals.create.mutate({ workspaceId }).catch(onError);
         return;
       }
@@ -57,7 +57,7 @@ export function TerminalPanel(): ReactNode {
         title={problem ? t("The terminal could not start") : t("No terminal is open")}
         description={problem ?? undefined}
       >
-        <Button icon={Plus} onClick={create}>
+        <Button needs="run" icon={Plus} onClick={create}>
           {t("New Terminal")}
         </Button>
       </EmptyState>
@@ -71,13 +71,27 @@ export function TerminalPanel(): ReactNode {
             <TerminalTab key={terminal.id} terminal={terminal} />
           ))}
         </Tabs.List>
-        <IconButton icon={Plus} size="sm" label={t("New Terminal")} keys={TERMINAL_KEYS.create} onClick={create} />
+        <IconButton
+          icon={Plus}
+          size="sm"
+          needs="run"
+          label={t("New Terminal")}
+          keys={TERMINAL_KEYS.create}
+          onClick={create}
+        />
         <span className="flex-1" />
         <TerminalCompany id={active.id} />
-        <IconButton icon={AppWindow} size="sm" label={t("Open App Preview")} onClick={() => openPreview()} />
+        <IconButton
+          icon={AppWindow}
+          size="sm"
+          needs="run"
+          label={t("Open App Preview")}
+          onClick={() => openPreview()}
+        />
         <IconButton
           icon={MessageSquarePlus}
           size="sm"
+          needs="run"
           label={t("Add Terminal Output to Chat")}
           keys={TERMINAL_KEYS.addToChat}
           onClick={() => addTerminalToChat().catch(reportError)}
@@ -85,6 +99,7 @@ export function TerminalPanel(): ReactNode {
         <IconButton
           icon={Trash2}
           size="sm"
+          needs="run"
           label={t("Close Terminal")}
           onClick={() => closeTerminal().catch(reportError)}
         />
@@ -102,8 +117,8 @@ function TerminalTab({ terminal }: { terminal: TerminalInfo }): ReactNode {
   return (
     <ContextMenu
       items={[
-        { label: t("Rename Terminal"), icon: Pencil, run: rename },
-        { label: t("Close Terminal"), icon: Trash2, run: close },
+        { needs: "run", label: t("Rename Terminal"), icon: Pencil, run: rename },
+        { needs: "run", label: t("Close Terminal"), icon: Trash2, run: close },
       ]}
     >
       <Tabs.Trigger

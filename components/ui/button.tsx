@@ -1,6 +1,8 @@
 import clsx from "clsx";
 import type { LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
+import { can } from "@/components/api/boot";
+import type { Right } from "@/lib/team";
 import { formatKeys } from "./keys";
 import { Spinner } from "./states";
 
@@ -20,6 +22,8 @@ interface ButtonProps extends ComponentProps<"button"> {
   icon?: LucideIcon;
   /** Shows a spinner and disables the button. */
   busy?: boolean;
+  /** It is left out for someone without this right. */
+  needs?: Right;
 }
 
 export function Button({
@@ -27,11 +31,13 @@ export function Button({
   size = "md",
   icon: Icon,
   busy,
+  needs,
   disabled,
   className,
   children,
   ...props
 }: ButtonProps): ReactNode {
+  if (needs && !can(needs)) return null;
   return (
     <button
       type="button"
@@ -59,6 +65,8 @@ interface IconButtonProps extends ComponentProps<"button"> {
   size?: "sm" | "md";
   /** For a toggle: whether it is on. */
   pressed?: boolean;
+  /** It is left out for someone without this right. */
+  needs?: Right;
 }
 
 export function IconButton({
@@ -67,9 +75,11 @@ export function IconButton({
   keys,
   size = "md",
   pressed,
+  needs,
   className,
   ...props
 }: IconButtonProps): ReactNode {
+  if (needs && !can(needs)) return null;
   return (
     <button
       type="button"

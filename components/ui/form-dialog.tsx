@@ -8,6 +8,8 @@ import { Callout } from "./states";
 
 interface FormDialogProps {
   title: string;
+  /** In place of Save. */
+  action?: string;
   /** The dialog closes when this resolves, and shows the error when it rejects. */
   onSave(form: FormData): Promise<unknown>;
   onClose(): void;
@@ -17,7 +19,7 @@ interface FormDialogProps {
 }
 
 /** A dialog around named fields, with Cancel and Save. */
-export function FormDialog({ title, onSave, onClose, extra, children }: FormDialogProps): ReactNode {
+export function FormDialog({ title, action, onSave, onClose, extra, children }: FormDialogProps): ReactNode {
   const id = useId();
   const save = useMutation({ mutationFn: onSave, onSuccess: () => onClose() });
   return (
@@ -29,7 +31,7 @@ export function FormDialog({ title, onSave, onClose, extra, children }: FormDial
           <div className="mr-auto">{extra}</div>
           <Button onClick={onClose}>{t("Cancel")}</Button>
           <Button type="submit" form={id} variant="primary" busy={save.isPending}>
-            {t("Save")}
+            {action ?? t("Save")}
           </Button>
         </>
       }

@@ -2,6 +2,8 @@ import clsx from "clsx";
 import { Check, type LucideIcon } from "lucide-react";
 import { ContextMenu as Context, DropdownMenu as Dropdown } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
+import { can } from "@/components/api/boot";
+import type { Right } from "@/lib/team";
 import { formatKeys } from "./keys";
 
 export interface MenuAction {
@@ -14,6 +16,8 @@ export interface MenuAction {
   checked?: boolean;
   danger?: boolean;
   disabled?: boolean;
+  /** It is left out for someone without this right. */
+  needs?: Right;
 }
 
 export type MenuItem = MenuAction | { heading: string } | "separator" | false | null;
@@ -68,10 +72,17 @@ export function ContextMenu({ items, children }: MenuProps): ReactNode {
 type Kit = Pick<typeof Dropdown | typeof Context, "Item" | "Label" | "Separator">;
 
 function Items({ kit, items }: { kit: Kit; items: MenuProps["items"] }): ReactNode {
-  return (typeof items === "function" ? items() : items).map((item, position) => (
-    // biome-ignore lint/suspicious/noArrayIndexKey: separators have nothing else to go by
-    <Item key={position} kit={kit} item={item} />
-  ));
+  const allowed = (typeof items === "function" ? items() : items).filter(
+    (item) => item && !(typeof item === "object" && "needs" in item && item.needs && !can(item.needs)),
+  );
+  const isStray = (index: number): boolean =>
+    allowed[index] === "separator" && (index === 0 || (allowed[index + 1] ?? "separator") === "separator");
+  return allowed
+    .filter((_, index) => !isStray(index))
+    .map((item, position) => (
+      // biome-ignore lint/suspicious/noArrayIndexKey: separators have nothing else to go by
+      <Item key={position} kit={kit} item={item} />
+    ));
 }
 
 function Item({ kit, item }: { kit: Kit; item: MenuItem }): ReactNode {

@@ -16,17 +16,24 @@ function openSwitcher(): void {
 
 export const workspacesCommands: Command[] = [
   { id: "workspaces.switch", title: t("Workspace: Switch"), run: openSwitcher },
-  { id: "workspaces.open", title: t("Workspace: Open a Folder"), run: openFolder },
-  { id: "workspaces.clone", title: t("Git: Clone a Repository"), run: cloneRepository },
-  { id: "workspaces.worktree", title: t("Workspace: New Session in a Worktree"), run: newWorktreeSession },
+  { id: "workspaces.open", needs: "admin", title: t("Workspace: Open a Folder"), run: openFolder },
+  { id: "workspaces.clone", needs: "admin", title: t("Git: Clone a Repository"), run: cloneRepository },
+  {
+    id: "workspaces.worktree",
+    needs: "run",
+    title: t("Workspace: New Session in a Worktree"),
+    run: newWorktreeSession,
+  },
   {
     id: "workspaces.close",
+    needs: "admin",
     title: t("Workspace: Close"),
     when: () => !boot.isHome && !isWorktree,
     run: closeWorkspace,
   },
   {
     id: "workspaces.removeWorktree",
+    needs: "run",
     title: t("Workspace: Remove This Worktree"),
     when: () => isWorktree,
     run: removeWorktree,

@@ -31,12 +31,13 @@ export function WorkspaceSwitcher(): ReactNode {
       run: () => id !== workspaceId && switchWorkspace(id),
     })),
     "separator",
-    { label: t("Open a folder"), icon: FolderOpen, run: openFolder },
-    { label: t("Clone a repository"), icon: Download, run: cloneRepository },
-    { label: t("New session in a worktree"), icon: GitFork, run: newWorktreeSession },
+    { needs: "admin", label: t("Open a folder"), icon: FolderOpen, run: openFolder },
+    { needs: "admin", label: t("Clone a repository"), icon: Download, run: cloneRepository },
+    { needs: "run", label: t("New session in a worktree"), icon: GitFork, run: newWorktreeSession },
     !boot.isHome && "separator",
-    !boot.isHome && !isWorktree && { label: t("Close workspace"), icon: X, run: closeWorkspace },
-    !boot.isHome && isWorktree && { label: t("Remove worktree"), icon: Trash2, danger: true, run: removeWorktree },
+    !boot.isHome && !isWorktree && { needs: "admin", label: t("Close workspace"), icon: X, run: closeWorkspace },
+    !boot.isHome &&
+      isWorktree && { needs: "run", label: t("Remove worktree"), icon: Trash2, danger: true, run: removeWorktree },
   ];
   return (
     <Menu items={items}>

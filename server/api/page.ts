@@ -6,6 +6,14 @@ import type { Workspace } from "@/server/workspaces/types";
 import type { FrontEnd } from "./front-end";
 import type { HttpEnv } from "./http";
 
+const BLANK: Omit<Boot, "team"> = {
+  version: "",
+  me: { id: "", name: "" },
+  workspace: { id: "", name: "", root: "", parentId: null },
+  isHome: true,
+  rights: [],
+};
+
 /** The IDE's page, with the workspace that the address names written into it. */
 export async function renderPage(c: Context<HttpEnv>, frontEnd: FrontEnd, base: string): Promise<Response> {
   const { services, actor } = c.var;
@@ -27,15 +35,8 @@ export async function renderPage(c: Context<HttpEnv>, frontEnd: FrontEnd, base: 
     // A member to whom the link adds nothing gets the whole IDE.
     if (workspace && rights.every((right) => actor.can(right, workspace.id)))
       return c.redirect(sessionId ? `${base}s/${encodeURIComponent(sessionId)}` : base, 303);
-    const nowhere = { id: "", name: "", root: "", parentId: null };
-    const boot: Boot = {
-      ...common,
-      rights: rights.filter((right) => right !== "view"),
-      workspace: nowhere,
-      isHome: true,
-      team: { shared: true },
-    };
-    return render(c, frontEnd, base, { id: "boot", data: boot }, 200);
+    const shown = rights.filter((right) => right !== "view");
+    return render(c, frontEnd, base, { ...BLANK, ...common, rights: shown, team: { shared: true } }, 200);
   }
   const boot: Boot = {
     ...common,
@@ -43,7 +44,7 @@ export async function renderPage(c: Context<HttpEnv>, frontEnd: FrontEnd, base: 
     isHome: workspace?.id === workspaces.home.id,
     team: team && { shared: false },
   };
-  return render(c, frontEnd, base, { id: "boot", data: boot }, 200);
+  return render(c, frontEnd, base, boot, 200);
 }
 
 export function renderEntry(
@@ -53,7 +54,7 @@ export function renderEntry(
   entry: Entry,
   status: 401 | 403,
 ): Promise<Response> {
-  return render(c, frontEnd, base, { id: "entry", data: entry }, status);
+  return render(c, frontEnd, base, { ...BLANK, team: { shared: false, entry } }, status);
 }
 
 /** The folder that the server was started on or, for someone without a role there, another that they can see. */
@@ -65,13 +66,14 @@ async function render(
   c: Context<HttpEnv>,
   frontEnd: FrontEnd,
   base: string,
-  { id, data }: { id: "boot" | "entry"; data: Boot | Entry },
+  boot: Boot,
   status: 200 | 401 | 403,
 ): Promise<Response> {
   const page = await frontEnd.page();
-  const json = JSON.stringify(data).replaceAll("<", "\\u003c");
+  const json = JSON.stringify(boot).replaceAll("<", "\\u003c");
+  const view = boot.team?.entry ? "entry" : boot.team?.shared ? "shared" : "ide";
   const head = `<head>${html`<base href="${base}">`}`;
-  const tail = `<script type="application/json" id="${id}">${json}</script></head>`;
+  const tail = `<script type="application/json" id="boot" data-view="${view}">${json}</script></head>`;
   return c.html(
     page.html.replace("<head>", () => head).replace("</head>", () => tail),
     status,

@@ -62,11 +62,11 @@ export function OutcomeView({ turn, last }: { turn: Turn; last: boolean }): Reac
 function WayOn({ turn, startOver }: { turn: Turn; startOver: boolean }): ReactNode {
   const busy = useBusy();
   return startOver && turn.messages.every(isShown) ? (
-    <Button size="sm" icon={RefreshCw} disabled={busy} onClick={() => resend(turn)}>
+    <Button needs="run" size="sm" icon={RefreshCw} disabled={busy} onClick={() => resend(turn)}>
       {t("Try again")}
     </Button>
   ) : (
-    <Button size="sm" icon={Play} disabled={busy} onClick={askToContinue}>
+    <Button needs="run" size="sm" icon={Play} disabled={busy} onClick={askToContinue}>
       {t("Continue")}
     </Button>
   );

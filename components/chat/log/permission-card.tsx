@@ -1,5 +1,6 @@
 import { Ban, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
+import { can } from "@/components/api/boot";
 import { t } from "@/components/i18n";
 import { useSession } from "@/components/session/store";
 import { Button } from "@/components/ui/button";
@@ -49,21 +50,21 @@ function Open({ rowKey, request }: PermissionCardProps): ReactNode {
         </div>
         <Subject rowKey={rowKey} request={request} />
         <div className="flex flex-wrap gap-1.5">
-          <Button variant="primary" disabled={sending} onClick={answer("allow")}>
+          <Button needs="talk" variant="primary" disabled={sending} onClick={answer("allow")}>
             {t("Allow")}
           </Button>
           {request.always && (
-            <Button disabled={sending} onClick={answer("allow_always")}>
+            <Button needs="talk" disabled={sending} onClick={answer("allow_always")}>
               {t("Always allow")}
             </Button>
           )}
-          <Button disabled={sending} onClick={answer("reject")}>
+          <Button needs="talk" disabled={sending} onClick={answer("reject")}>
             {t("Reject")}
           </Button>
         </div>
         <div className="wrap-anywhere grid gap-0.5 text-faint text-xs">
           {request.always && <p>{t("Always allow remembers: {rule}", { rule: request.always })}</p>}
-          {hasKeys && (
+          {hasKeys && can("run") && (
             <p className="pointer-coarse:hidden">
               {t("{allow} allows, {reject} rejects", {
                 allow: formatKeys(ALLOW_KEYS),

@@ -64,10 +64,15 @@ function Open({ rowKey, request }: { rowKey: string; request: QuestionPart }): R
         />
       ))}
       <div className="flex gap-1.5">
-        <Button type="submit" variant="primary" disabled={sending || answers.some(({ length }) => length === 0)}>
+        <Button
+          needs="talk"
+          type="submit"
+          variant="primary"
+          disabled={sending || answers.some(({ length }) => length === 0)}
+        >
           {t("Answer")}
         </Button>
-        <Button variant="ghost" disabled={sending} onClick={() => send({ kind: "reject" })}>
+        <Button needs="talk" variant="ghost" disabled={sending} onClick={() => send({ kind: "reject" })}>
           {t("Skip")}
         </Button>
       </div>

@@ -27,17 +27,25 @@ export function TurnEnding({ turn }: { turn: Turn }): ReactNode {
       <div className="-ml-1 flex items-center gap-0.5">
         {reply.length > 0 && <CopyButton label={t("Copy reply")} text={() => reply.join("\n\n")} />}
         {last && canRetry(turn) && (
-          <IconButton size="sm" icon={RotateCcw} label={t("Retry")} disabled={busy} onClick={retryLastTurn} />
+          <IconButton
+            size="sm"
+            icon={RotateCcw}
+            needs="run"
+            label={t("Retry")}
+            disabled={busy}
+            onClick={retryLastTurn}
+          />
         )}
         <IconButton
           size="sm"
+          needs="run"
           icon={Undo2}
           label={last ? t("Undo") : t("Undo from here")}
           disabled={busy}
           onClick={() => undoFrom(turn)}
         />
         <Menu items={() => forkItems(turn)}>
-          <IconButton size="sm" icon={GitFork} label={t("Fork")} />
+          <IconButton size="sm" icon={GitFork} needs="run" label={t("Fork")} />
         </Menu>
         <Usage turn={turn} />
       </div>
@@ -92,7 +100,7 @@ function Changes({ turnId, changes: { files, total, gap } }: { turnId: string; c
         <span className="font-medium text-xs">
           {total === 1 ? t("1 file changed") : t("{count} files changed", { count: total })}
         </span>
-        <Button size="sm" onClick={() => review()}>
+        <Button needs="view" size="sm" onClick={() => review()}>
           {t("Review changes")}
         </Button>
       </div>

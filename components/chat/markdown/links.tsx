@@ -1,6 +1,6 @@
 import { ImageOff } from "lucide-react";
 import { createContext, type ReactNode, use, useState } from "react";
-import { boot, workspaceId } from "@/components/api/boot";
+import { boot, can, workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
 import { openFile } from "@/components/editor/open";
 import { rawUrl } from "@/components/files/raw-url";
@@ -26,7 +26,7 @@ export function Link({ href, children }: { href: string; children: ReactNode }):
 
 export function FileLink({ reference, children }: { reference: FileReference; children: ReactNode }): ReactNode {
   const path = workspacePath(reference.path, boot.workspace.root, use(LinkFolder));
-  if (path === null) return children;
+  if (path === null || !can("view")) return children;
   return (
     <a
       href={rawUrl(path, { download: "" })}
@@ -60,7 +60,7 @@ export function Picture({ src, alt, inLink }: { src: string; alt: string; inLink
   const [failed, setFailed] = useState<string | null>(null);
   const target = linkTarget(src);
   const path = target?.kind === "file" ? workspacePath(target.path, boot.workspace.root, folder) : null;
-  if (path !== null && failed !== src) {
+  if (path !== null && can("view") && failed !== src) {
     // biome-ignore lint/performance/noImgElement: a static export has no image optimiser
     return <img src={rawUrl(path)} alt={alt} loading="lazy" onError={() => setFailed(src)} />;
   }

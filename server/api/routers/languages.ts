@@ -67,7 +67,7 @@ export const languagesRouter = router({
     .input(z.object({ options: z.object({ tabSize: z.number().int().min(1).max(32), insertSpaces: z.boolean() }) }))
     .query(({ ctx, input }) => requests.format(ctx.server, ctx.path, input.options)),
 
-  probe: workspaceProcedure("view").mutation(({ ctx }) => ctx.services.languages.probe(ctx.workspace.id)),
+  probe: workspaceProcedure("run").mutation(({ ctx }) => ctx.services.languages.probe(ctx.workspace.id)),
 
   consent: workspaceProcedure("run")
     .input(serverId.extend({ allowed: z.boolean() }))
