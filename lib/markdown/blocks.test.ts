@@ -37,6 +37,42 @@ test("finished blocks are not parsed again", () => {
   for (const index of [0, 1, 2, 3, 4]) expect(after[index]).toBe(before[index]);
 });
 
+const LONG = {
+  list: ["Intro:\n", "- item **b**\n", "- [x] done\n", "- two\n  lines\n  - nested\n", "- `c`\ttab\n"],
+  "loose list": ["", "1. first *a*\n\n", "2. code\n\n   ```\n   x\n\n   y\n   ```\n\n"],
+  table: ["# T\n| a | b |\n|---|--:|\n", "| 1 | **2** |\n", "| x<br>y | `z` |\n"],
+  paragraph: ["First\n\n", "plain words ", "**bold words** ", "`a b` ", "[a link](x) ", "界，界。", "a line\n"],
+};
+
+test.each(Object.entries(LONG))("a long %s reads as in one parse, and only its end is parsed again", (_, pieces) => {
+  const [opening, ...middle] = pieces;
+  const bodies = fc.array(fc.constantFrom(...middle), { minLength: 450, maxLength: 500 });
+  const oldest = (blocks) => (blocks.at(-1).items ?? blocks.at(-1).rows ?? blocks.at(-1).tokens)[0];
+  fc.assert(
+    fc.property(bodies, fc.infiniteStream(fc.integer({ min: 1, max: 400 })), (body, sizes) => {
+      const long = opening + body.join("");
+      const text = `${long}\n\n## Next\n\none\n\ntwo\n\n${"three ".repeat(100)}`;
+      const stream = new BlockStream();
+      let soFar = "";
+      for (const goal of [long, text]) {
+        while (soFar !== goal) {
+          soFar = goal.slice(0, soFar.length + sizes.next().value);
+          expect(html(stream.read(soFar))).toBe(html(parseBlocks(soFar)));
+        }
+        if (goal === long) expect(oldest(stream.read(long))).toBe(oldest(stream.read(long)));
+      }
+    }),
+    { seed: 7, numRuns: 4 },
+  );
+});
+
+test("the unfinished end of a long paragraph is mended", () => {
+  const stream = new BlockStream();
+  const long = "some words ".repeat(200);
+  stream.read(long);
+  expect(html(mendLastBlock(stream.read(`${long}**bol`)))).toBe(`<p>${long}<strong>bol</strong></p>\n`);
+});
+
 test("text that does not extend the old starts over", () => {
   const stream = new BlockStream();
   stream.read("one\n\ntwo\n\nthree\n\nfour");

@@ -1,22 +1,12 @@
-import { Lexer, Marked, type MarkedToken, type Token, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import remend from "remend";
-
-const LINE_BREAK_TAG = /^<br\s*\/?>/i;
-
-/** HTML is not markup here: it stays text, so `List<String>` survives. Only `<br>` counts, as tables need it. */
-const { defaults: OPTIONS } = new Marked({
-  gfm: true,
-  tokenizer: {
-    html: () => undefined,
-    tag(source) {
-      const raw = LINE_BREAK_TAG.exec(source)?.[0];
-      return raw ? { type: "html", raw, text: raw, inLink: false, inRawBlock: false, block: false } : undefined;
-    },
-  },
-});
+import { lex, lexInline } from "./lexer";
+import { isJoined, joinBlocks, splitBlock } from "./long-blocks";
 
 /** A list, a table or an underlined heading can still swallow the block after it. */
 const OPEN_BLOCKS = 2;
+/** Of a list, table or paragraph that has grown past this, only the end is parsed again. */
+const LONG_BLOCK_CHARS = 1500;
 
 /** The top-level blocks of a whole document. */
 export function parseBlocks(text: string): MarkedToken[] {
@@ -25,25 +15,55 @@ export function parseBlocks(text: string): MarkedToken[] {
 
 /**
  * Parses a document that grows at its end, at the cost of its last blocks only. Finished blocks keep their identity.
- * A link definition reaches only the blocks that are open with it, so parse the finished text with `parseBlocks`.
+ * Later text does not reach back: not a link definition, nor the blank line that makes a long list loose. So parse the
+ * finished text with `parseBlocks`.
  */
 export class BlockStream {
-  private settledText = "";
-  private settled: MarkedToken[] = [];
+  #source = "";
+  #settled: MarkedToken[] = [];
+  /** The finished start of a long block, which `#open` carries on. */
+  #begun: MarkedToken | null = null;
+  #open = "";
 
   read(text: string): MarkedToken[] {
     const source = normalize(text);
-    if (!source.startsWith(this.settledText)) {
-      this.settledText = "";
-      this.settled = [];
+    if (!source.startsWith(this.#source)) {
+      this.#source = this.#open = "";
+      this.#settled = [];
+      this.#begun = null;
     }
-    const start = this.settledText.length;
-    const tail = source.slice(start);
-    const tokens = lex(tail);
-    const cut = lastSafeCut(tail, tokens);
-    this.settled.push(...tokens.slice(0, cut.index).filter(isVisible));
-    this.settledText = source.slice(0, start + cut.offset);
-    return [...this.settled, ...tokens.slice(cut.index).filter(isVisible)];
+    this.#open += source.slice(this.#source.length);
+    this.#source = source;
+    const tokens = lex(this.#open);
+    const blocks = [...this.#settled, ...this.#carriedOn(tokens)];
+    this.#settle(tokens);
+    return blocks;
+  }
+
+  #settle(tokens: MarkedToken[]): void {
+    const at = tokens.findLastIndex(({ type }) => type !== "space");
+    const last = tokens[at];
+    const split = last && last.raw.length > LONG_BLOCK_CHARS ? splitBlock(last) : null;
+    if (split) {
+      const blocks = this.#carriedOn([...tokens.slice(0, at), split.start]);
+      this.#begun = blocks.pop() ?? null;
+      this.#settled.push(...blocks);
+      this.#open = split.rest.trimEnd() + this.#open.slice(this.#open.trimEnd().length);
+      return;
+    }
+    const cut = lastSafeCut(this.#open, tokens);
+    if (cut.index === 0) return;
+    this.#settled.push(...this.#carriedOn(tokens.slice(0, cut.index)));
+    this.#begun = null;
+    this.#open = this.#open.slice(cut.offset);
+  }
+
+  /** The blocks among the first tokens of `#open`, with the begun one put back together. */
+  #carriedOn(tokens: MarkedToken[]): MarkedToken[] {
+    const blocks = tokens.filter(isVisible);
+    if (!this.#begun) return blocks;
+    const joined = blocks[0] && joinBlocks(this.#begun, blocks[0]);
+    return joined ? blocks.with(0, joined) : [this.#begun, ...blocks];
   }
 }
 
@@ -83,21 +103,28 @@ function mend(token: MarkedToken): { tokens: Token[] } | { items: Tokens.ListIte
       return items === token.items ? null : { items };
     }
     case "list_item":
-    case "blockquote": {
-      const tokens = mendLast(token.tokens);
-      return tokens === token.tokens ? null : { tokens };
-    }
+    case "blockquote":
+      return mendInside(token.tokens);
     case "paragraph":
+      return isJoined(token.tokens) ? mendInside(token.tokens) : mendLastLine(token.text);
     case "heading":
-    case "text": {
-      const lineStart = token.text.lastIndexOf("\n") + 1;
-      const line = token.text.slice(lineStart).trimEnd();
-      const closed = remend(line, { linkMode: "text-only", katex: false, htmlTags: false, singleTilde: false });
-      return closed === line ? null : { tokens: Lexer.lexInline(token.text.slice(0, lineStart) + closed, OPTIONS) };
-    }
+    case "text":
+      return mendLastLine(token.text);
     default:
       return null;
   }
+}
+
+function mendInside(children: Token[]): { tokens: Token[] } | null {
+  const tokens = mendLast(children);
+  return tokens === children ? null : { tokens };
+}
+
+function mendLastLine(text: string): { tokens: Token[] } | null {
+  const lineStart = text.lastIndexOf("\n") + 1;
+  const line = text.slice(lineStart).trimEnd();
+  const closed = remend(line, { linkMode: "text-only", katex: false, htmlTags: false, singleTilde: false });
+  return closed === line ? null : { tokens: lexInline(text.slice(0, lineStart) + closed) };
 }
 
 function normalize(text: string): string {
@@ -106,13 +133,4 @@ function normalize(text: string): string {
 
 function isVisible(token: MarkedToken): boolean {
   return token.type !== "space" && token.type !== "def";
-}
-
-function lex(source: string): MarkedToken[] {
-  try {
-    return Lexer.lex(source, OPTIONS) as MarkedToken[];
-  } catch {
-    // Nesting deep enough to overflow the stack is shown as it was written.
-    return [{ type: "code", raw: source, text: source }];
-  }
 }

@@ -87,6 +87,7 @@ const TableRow = memo(
     );
   },
   ({ cells: a }, { cells: b }) =>
-    a.length === b.length &&
-    a.every(({ text, align }, at) => text === b[at]?.text && align === b[at]?.align && !text.includes("]")),
+    a === b ||
+    (a.length === b.length &&
+      a.every(({ text, align }, at) => text === b[at]?.text && align === b[at]?.align && !text.includes("]"))),
 );

@@ -1,6 +1,6 @@
 import { decodeNamedCharacterReference } from "decode-named-character-reference";
 import type { MarkedToken, Token } from "marked";
-import { Fragment, type ReactNode } from "react";
+import { Fragment, memo, type ReactNode } from "react";
 import { t } from "@/components/i18n";
 import { fileReference, splitFileReferences } from "@/lib/markdown/links";
 import { FileLink, Link, Picture } from "./links";
@@ -16,10 +16,15 @@ export function inline(tokens: Token[], inLink = false): ReactNode {
   return positional(tokens, (token) => span(token as MarkedToken, inLink));
 }
 
+/** The finished runs of a long paragraph keep their tokens, so only the last is drawn again. */
+const Run = memo(function Run({ tokens, inLink }: { tokens: Token[]; inLink: boolean }) {
+  return inline(tokens, inLink);
+});
+
 function span(token: MarkedToken, inLink: boolean): ReactNode {
   switch (token.type) {
     case "text":
-      if (token.tokens) return inline(token.tokens, inLink);
+      if (token.tokens) return <Run tokens={token.tokens} inLink={inLink} />;
       return inLink ? decodeEntities(token.text) : prose(decodeEntities(token.text));
     case "escape":
       return token.text;
