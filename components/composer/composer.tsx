@@ -5,6 +5,7 @@ import { t } from "@/components/i18n";
 import { useBusy, useSession } from "@/components/session/store";
 import { useSessionId } from "@/components/shell/route";
 import { IconButton } from "@/components/ui/button";
+import { isTouchScreen } from "@/components/ui/keys";
 import { Spinner } from "@/components/ui/states";
 import { cancelRetry, draftKey, focusComposer, useDraft, useFocusWanted } from "./draft";
 import { DraftChips } from "./draft-chips";
@@ -27,7 +28,7 @@ export function Composer(): ReactNode {
 
   useEffect(() => {
     // On a touch screen the keyboard would cover the conversation that was just opened.
-    const idle = document.activeElement === document.body && !matchMedia("(pointer: coarse)").matches;
+    const idle = document.activeElement === document.body && !isTouchScreen();
     if (sessionId === null || idle) useFocusWanted.setState(true, true);
   }, [sessionId]);
 

@@ -106,7 +106,6 @@ export function beginRetry(turn: Turn): void {
     attachments: uniqueAttachments(messages.flatMap((message) => message.attachments)),
     retry: {
       turnId: turn.id,
-
       setAside: retry?.setAside ?? { text: recall?.texts[0] ?? text, attachments },
     },
     recall: null,

@@ -6,7 +6,7 @@ import { currentSession, usePendingQueue, useSession } from "@/components/sessio
 import { currentAuthor } from "@/components/shell/identity";
 import { Button, IconButton } from "@/components/ui/button";
 import { Textarea } from "@/components/ui/fields";
-import { isComposing } from "@/components/ui/keys";
+import { isComposing, isSubmitKey } from "@/components/ui/keys";
 import { Badge, Spinner } from "@/components/ui/states";
 import { reportError, toast } from "@/components/ui/toast";
 import { attachmentKey } from "@/lib/attachments";
@@ -179,7 +179,7 @@ function QueuedEditor({
         onKeyDown={(event) => {
           if (isComposing(event)) return;
           if (event.key === "Escape") close();
-          if (event.key !== "Enter" || event.shiftKey) return;
+          if (!isSubmitKey(event)) return;
           event.preventDefault();
           save();
         }}

@@ -1,13 +1,16 @@
-import { useOnline } from "@/components/api/client";
+import { useSubscription } from "@trpc/tanstack-react-query";
+import { workspaceId } from "@/components/api/boot";
+import { trpc, useOnline } from "@/components/api/client";
 import { recentFiles } from "@/components/editor/open";
 import { t } from "@/components/i18n";
 import { type Option, PathLabel } from "@/components/palette/option-list";
 import { usePathMatches } from "@/components/palette/path-matches";
-import { useSession } from "@/components/session/store";
+import { upcomingSessionId, useOpenSession, useSession } from "@/components/session/store";
 import { attachmentLabel } from "@/lib/attachments";
 import { formatMention, mentionBefore } from "@/lib/mentions";
 import type { SlashCommand } from "@/lib/session/types";
 import type { PathMatch } from "@/server/runner/types";
+import { useDraftConfig } from "./config";
 import { attach } from "./draft";
 
 const MAX_RECENT = 5;
@@ -38,12 +41,12 @@ export interface Suggestions {
 /** `insert` puts text in place of the trigger. */
 export function useSuggestions(draftKey: string, trigger: Trigger | null, insert: (text: string) => void): Suggestions {
   const online = useOnline();
-  const commands = useSession((session) => session?.head.commands);
+  const commands = useCommands(trigger?.kind === "command");
   const query = trigger?.kind === "mention" && online ? trigger.query : null;
   const { matches = [], catchUp } = usePathMatches(query, true);
 
   if (trigger?.kind === "command") {
-    const found = findCommands(commands ?? [], trigger.query);
+    const found = findCommands(commands, trigger.query);
     const complete = found.find(({ name, hint }) => name === trigger.query && !hint);
     return {
       options: found.map((command) => commandOption(command, insert)),
@@ -64,6 +67,15 @@ export function useSuggestions(draftKey: string, trigger: Trigger | null, insert
       },
     }));
   return { options: toOptions(matches), catchUp: catchUp && (() => catchUp().then(toOptions)), completeKey: null };
+}
+
+/** A session that has no message yet is not watched, so its agent's commands are asked for while they are wanted. */
+function useCommands(wanted: boolean): SlashCommand[] {
+  const known = useSession((session) => session?.head.commands);
+  const enabled = useOpenSession(({ id }) => id === null) && wanted;
+  const input = { workspaceId, sessionId: upcomingSessionId(), config: useDraftConfig() };
+  const { data } = useSubscription(trpc.sessions.commands.subscriptionOptions(input, { enabled }));
+  return known ?? (enabled ? data : null) ?? [];
 }
 
 function withRecentFirst(matches: PathMatch[]): PathMatch[] {

@@ -1,8 +1,9 @@
 import type { DragEvent } from "react";
+import { offerToChat } from "@/components/composer/file-drop";
 import { isWithin } from "@/lib/files";
 import { copyInto, moveInto, selectedPaths, upload } from "./actions";
 import type { Row } from "./rows";
-import { expand, folderOf, select, useTree } from "./store";
+import { expand, folderOf, select, selectedEntries, useTree } from "./store";
 
 const UNFOLD_AFTER_MS = 600;
 
@@ -14,6 +15,10 @@ export function onRowDragStart(event: DragEvent, row: Row): void {
   if (!useTree.getState().selected.has(row.path)) select(row.path);
   dragged = selectedPaths();
   event.dataTransfer.setData("text/plain", dragged.join("\n"));
+  offerToChat(
+    event.dataTransfer,
+    selectedEntries().map(({ kind, path }) => ({ kind, path })),
+  );
   event.dataTransfer.effectAllowed = "copyMove";
   // The row may scroll out of the page meanwhile, and then React no longer hears from it.
   event.currentTarget.addEventListener("dragend", endDrag, { once: true });

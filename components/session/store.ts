@@ -46,6 +46,11 @@ export function openSessionId(): string | null {
   return useOpenSession.getState().id;
 }
 
+/** The id that the next message on the page for a new session will give it. */
+export function upcomingSessionId(): string {
+  return nextSessionId;
+}
+
 /** The open session's messages that its log does not show yet, oldest first. */
 export function usePendingMessages(): PendingMessage[] {
   const id = useOpenSession((state) => state.id);

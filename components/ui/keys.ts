@@ -6,6 +6,17 @@ export function isComposing(event: KeyboardEvent | ReactKeyboardEvent): boolean 
   return native.isComposing || native.keyCode === 229;
 }
 
+/** Whether the main pointer is a finger, and so the keyboard is most likely on the screen. */
+export function isTouchScreen(): boolean {
+  return matchMedia("(pointer: coarse)").matches;
+}
+
+/** Enter submits a box of several lines. A keyboard on the screen has no Shift+Enter, so there it breaks the line. */
+export function isSubmitKey(event: ReactKeyboardEvent): boolean {
+  if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return false;
+  return event.ctrlKey || event.metaKey || !isTouchScreen();
+}
+
 const NAMES: Record<string, string> = {
   Backquote: "`",
   Backslash: "\\",
