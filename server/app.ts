@@ -7,17 +7,22 @@ import { createBackends } from "./agents/registry";
 import { type Listening, listen } from "./api/server";
 import { createAudit } from "./audit";
 import { createSecrets } from "./auth/secrets";
+import { Automations } from "./automation";
 import { createChatApi } from "./chat-api";
 import { createCheckpoints } from "./checkpoints";
 import type { Config } from "./config";
 import { createDocuments } from "./documents";
+import { createExtensions } from "./extensions";
 import { createGit } from "./git";
 import { createLanguages } from "./languages";
 import { Lifetime } from "./lifetime";
 import { createMcp } from "./mcp";
+import { createMemory } from "./memory";
+import { connectMemory } from "./memory/for-agents";
 import { createLog } from "./ops/log";
 import { createMonitor } from "./ops/monitor";
 import { createRedactor } from "./ops/redactor";
+import { createPlugins } from "./plugins";
 import { createPolicy } from "./policy";
 import { createPresence } from "./presence";
 import { createPreviews } from "./previews";
@@ -55,8 +60,10 @@ export async function startApp(config: Config): Promise<App> {
       );
     });
     const services = await buildServices({ config, redactor, log, lifetime });
+    connectMemory(services);
     await services.agentTypes.load();
     const listening = await listen(services);
+    await services.automations.start();
     await writeServerFile(services, config.team ? { ...listening, token: "" } : listening);
     return { ...listening, services, close: () => lifetime.close() };
   } catch (error) {
@@ -88,13 +95,17 @@ function buildServices(core: Deps<"config" | "redactor" | "log" | "lifetime">): 
     .then(provide("builtinAgents", createBuiltinAgents))
     .then(provide("hostedAgents", createHostedAgents))
     .then(provide("backends", createBackends))
+    .then(provide("extensions", createExtensions))
+    .then(provide("memory", createMemory))
     .then(provide("sessionTools", createSessionTools))
     .then(provide("agentTypes", createAgentTypes))
     .then(provide("sessions", createSessions))
     .then(provide("presence", createPresence))
     .then(provide("monitor", createMonitor))
     .then(provide("subSessions", createSubSessions))
-    .then(provide("chatApi", createChatApi));
+    .then(provide("chatApi", createChatApi))
+    .then(provide("automations", Automations.create))
+    .then(provide("plugins", createPlugins));
 }
 
 /** Adds one service. The types refuse a service that needs one not yet built. */

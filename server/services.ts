@@ -5,16 +5,20 @@ import type { BuiltinAgents } from "./agents/builtin";
 import type { Backends } from "./agents/registry";
 import type { Audit } from "./audit";
 import type { Secrets } from "./auth/secrets";
+import type { Automations } from "./automation";
 import type { ChatApi } from "./chat-api";
 import type { Checkpoints } from "./checkpoints/types";
 import type { Config } from "./config";
 import type { Documents } from "./documents/types";
+import type { Extensions } from "./extensions";
 import type { Git } from "./git";
 import type { Languages } from "./languages/types";
 import type { Lifetime } from "./lifetime";
 import type { Mcp } from "./mcp/types";
+import type { Memory } from "./memory";
 import type { Monitor } from "./ops/monitor";
 import type { Redactor } from "./ops/redactor";
+import type { Plugins } from "./plugins";
 import type { Policy } from "./policy/types";
 import type { Presence } from "./presence";
 import type { Previews } from "./previews";
@@ -59,6 +63,8 @@ export interface Services {
   builtinAgents: BuiltinAgents;
   hostedAgents: HostedAgents;
   backends: Backends;
+  extensions: Extensions;
+  memory: Memory;
   sessionTools: SessionTools;
   agentTypes: AgentTypes;
   sessions: Sessions;
@@ -66,6 +72,8 @@ export interface Services {
   monitor: Monitor;
   subSessions: SubSessions;
   chatApi: ChatApi;
+  automations: Automations;
+  plugins: Plugins;
 }
 
 export type Deps<Name extends keyof Services> = Pick<Services, Name>;

@@ -236,6 +236,8 @@ export interface SessionHead {
   subCostUsd?: number;
   /** How many messages the agents of its tree have sent since a person last wrote. */
   agentMessages?: number;
+  /** Set when a schedule or a workflow made it. */
+  runId?: string;
   /** Shared by the sessions that were given one prompt. */
   comparisonId?: string;
   /** Set when its workspace was made for it. */
@@ -253,7 +255,16 @@ export interface SessionState {
 export interface SessionSummary
   extends Pick<
     SessionHead,
-    "id" | "workspaceId" | "title" | "archived" | "activeAt" | "config" | "parentId" | "comparisonId" | "ownFolder"
+    | "id"
+    | "workspaceId"
+    | "title"
+    | "archived"
+    | "activeAt"
+    | "config"
+    | "parentId"
+    | "runId"
+    | "comparisonId"
+    | "ownFolder"
   > {
   status: "idle" | "working" | "waiting" | "failed";
   /** For a sub-agent or a compared session. Others leave it out, so that their spending does not resend the list. */

@@ -7,7 +7,7 @@ import { root, type Step } from "./step";
 
 export const serverStep: Step = {
   name: "server",
-  inputs: ["server", "lib", "config", "package.json", "package-lock.json"],
+  inputs: ["server", "plugins", "lib", "config", "package.json", "package-lock.json"],
   output: "dist/server/cli.js",
   async run() {
     const outdir = join(root, "dist/server");

@@ -16,6 +16,7 @@ export interface Change {
 const UNRECORDED = [
   /^(files|documents|git|review|search|previews|presence|subSessions|account|people|members|shares)\./,
   /^sessions\.(?!configure$|delete$)/,
+  /^automations\.cancel$/,
   /^terminals\.(?!create$)/,
   /^(languages\.(probe|restart)|mcp\.reconnect|providers\.refresh|workspaces\.mergeWorktree)$/,
   /^POST \/(chat$|agent\/|api\/sessions\/|sign-out$)/,

@@ -4,6 +4,7 @@ import { z } from "zod";
 import shippedStacks from "@/config/stacks.json";
 import { AppError } from "@/lib/errors";
 import type { Mode } from "@/lib/session/inputs";
+import { SANDBOX_HOME } from "@/server/runner/sandbox/system";
 import type { Deps } from "@/server/services";
 import type { Setting } from "@/server/store/settings";
 import { DECISIONS, explain, type Finding } from "./findings";
@@ -42,7 +43,7 @@ export function createPolicy({ config, settings, workspaces }: Deps<"config" | "
   async function inspect(workspaceId: string, action: Action, profile: SecurityProfile): Promise<Finding[]> {
     const { inspectAction, shippedValidators } = await import("./actions");
     const [home, dataDir] = await Promise.all([
-      realLocation(config.env.HOME ?? homedir()),
+      config.team ? SANDBOX_HOME : realLocation(config.env.HOME ?? homedir()),
       realLocation(config.dataDir),
     ]);
     return inspectAction(action, {

@@ -36,10 +36,14 @@ export class ProviderStore {
     return [...this.#kinds.values()];
   }
 
-  register(kind: ProviderKind): void {
+  register(kind: ProviderKind): () => void {
     if (this.#kinds.has(kind.id)) throw new Error(`A provider kind named ${kind.id} is already registered.`);
     this.#kinds.set(kind.id, kind);
     this.#providers = null;
+    return () => {
+      this.#kinds.delete(kind.id);
+      this.#providers = null;
+    };
   }
 
   /** A saved provider hides the variables of the same id entirely, so their key never meets its address. */

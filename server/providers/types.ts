@@ -138,7 +138,8 @@ export interface Providers extends ProviderView {
     /** With no provider named, removes all of the person's keys. */
     remove(personId: string, providerId?: string): Promise<void>;
   };
-  register(kind: ProviderKind): void;
+  /** Returns how to take it away again. */
+  register(kind: ProviderKind): () => void;
   overview(): ProvidersOverview;
   /** A model of a provider that a request brought. Nothing configured here is used, and nothing is stored. */
   oneOff(access: ProviderAccess, model: string): Promise<Model>;

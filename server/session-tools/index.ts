@@ -2,7 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { AppError, messageOf } from "@/lib/errors";
 import type { SessionHead } from "@/lib/session/types";
-import type { AgentSetup } from "@/server/agents/types";
+import type { AgentHost, AgentSetup } from "@/server/agents/types";
 import { describeIssues } from "@/server/api/trpc";
 import { localUrl } from "@/server/local-url";
 import type { McpResult, McpTool } from "@/server/mcp/types";
@@ -11,22 +11,29 @@ import type { Deps } from "@/server/services";
 /** Where hosted agents reach the tools, below the server's base path. */
 export const SESSION_TOOLS_PATH = "api/session-tools/mcp";
 
-/** A tool of Wheelhouse's own, which every backend can be given. It runs without asking. */
+/** A tool of Wheelhouse's own, which every backend can be given. */
 export interface SessionTool<Input = never> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
   /** It is switched on for single sessions, and never by an agent type's `tools`. */
   grantedOnly?: boolean;
+  /** It acts beyond Wheelhouse, so each call passes the guard. Others run without asking. */
+  asks?: boolean;
   /** Throws an `AppError` to give the model an error. */
   run(input: Input, context: { session: SessionHead; signal: AbortSignal }): Promise<string>;
 }
 
+export interface BoundSession extends Pick<AgentHost, "requestPermission"> {
+  head(): SessionHead;
+}
+
 export interface SessionTools {
-  register<Input>(tool: SessionTool<Input>): void;
+  /** Returns how to take it away again, also from agents that have it. */
+  register<Input>(tool: SessionTool<Input>): () => void;
   list(): Pick<SessionTool<unknown>, "name" | "description" | "input" | "grantedOnly">[];
   /** The named tools, bound to one session's agent until `released` fires. Undefined if there are none. */
-  bind(session: () => SessionHead, names: string[], released: AbortSignal): AgentSetup["sessionTools"];
+  bind(session: BoundSession, names: string[], released: AbortSignal): AgentSetup["sessionTools"];
   /** Answers a hosted agent's MCP request. Its bearer token comes from `bind`, and is good for nothing else. */
   serve(request: Request): Promise<Response>;
 }
@@ -36,7 +43,7 @@ export function createSessionTools({ config, log }: Deps<"config" | "log">): Ses
   /** By the token's digest, so that looking one up tells nothing about the others. */
   const grants = new Map<string, McpTool[]>();
 
-  function bindOne(tool: SessionTool<unknown>, session: () => SessionHead, released: AbortSignal): McpTool {
+  function bindOne(tool: SessionTool<unknown>, session: BoundSession, released: AbortSignal): McpTool {
     const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(tool.input, { io: "input" });
     const result = (text: string, isError: boolean): McpResult => ({ text, isError, images: [] });
     return {
@@ -49,7 +56,12 @@ export function createSessionTools({ config, log }: Deps<"config" | "log">): Ses
         const signal = AbortSignal.any([stop, released]);
         try {
           signal.throwIfAborted();
-          return result(await tool.run(parsed.data, { session: session(), signal }), false);
+          if (registry.get(tool.name) !== tool) return result(`${tool.name} has been switched off.`, true);
+          const action = { type: "tool" as const, name: tool.name, input: parsed.data };
+          const permission =
+            tool.asks && (await session.requestPermission({ toolCallId: null, title: tool.name, action }));
+          if (permission && !permission.allowed) return result(permission.reason, true);
+          return result(await tool.run(parsed.data, { session: session.head(), signal }), false);
         } catch (error) {
           if (!(error instanceof AppError || signal.aborted)) log.error({ err: error }, `${tool.name} failed`);
           return result(messageOf(error), true);
@@ -64,6 +76,7 @@ export function createSessionTools({ config, log }: Deps<"config" | "log">): Ses
     register(tool) {
       if (registry.has(tool.name)) throw new AppError("conflict", `There is already a tool named ${tool.name}.`);
       registry.set(tool.name, tool);
+      return () => void registry.delete(tool.name);
     },
 
     bind(session, names, released) {

@@ -136,8 +136,13 @@ export class AgentSlot {
     signal.throwIfAborted();
     const { id, workspaceId, promptedTurnId } = this.log.state.head;
     const backend = this.deps.backends.get(config.backend);
+    await this.recipes.checkKeyOwner(config, personId);
     const { setup, sessionTools: toolNames } = await this.recipes.effective(config);
-    const sessionTools = this.deps.sessionTools.bind(() => this.log.state.head, toolNames, signal);
+    const sessionTools = this.deps.sessionTools.bind(
+      { ...this.#host(signal), head: () => this.log.state.head },
+      toolNames,
+      signal,
+    );
     const context = basis?.context?.backend === backend.id ? basis.context : null;
     const resume: StartOptions["resume"] = context && {
       cursor: context.cursor,

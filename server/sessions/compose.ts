@@ -36,13 +36,14 @@ export interface LeadIn {
   notice: string | null;
 }
 
-/** What goes ahead of a turn's messages: the rules if the agent has not had them, and the turns it has missed. */
+/** What goes ahead of a turn's messages: the rules and briefings if the agent has not had them, and the turns it has missed. */
 export async function leadIn(
   prompts: Prompts,
   store: SessionStore,
   head: SessionHead,
   turn: Turn,
   lease: Lease,
+  brief: () => Promise<(string | null)[]>,
 ): Promise<LeadIn> {
   const behind = lease.knows < turn.index;
   // Text ahead of a slash command stops agents from running it.
@@ -50,6 +51,7 @@ export async function leadIn(
     return { parts: [], primed: lease.primed, caughtUp: !behind, notice: null };
   }
   const preamble = lease.primed ? null : await prompts.preamble(head.workspaceId, lease.guidance);
+  const briefings = lease.primed ? [] : await brief();
   const missed = behind
     ? await recap(
         lease.knows === 0
@@ -58,7 +60,7 @@ export async function leadIn(
       )
     : null;
   return {
-    parts: [preamble, missed].flatMap((text) => (text ? [{ type: "text" as const, text }] : [])),
+    parts: [preamble, ...briefings, missed].flatMap((text) => (text ? [{ type: "text" as const, text }] : [])),
     primed: true,
     caughtUp: true,
     notice: lease.knows === 0 && lease.basis ? restartNotice(lease) : null,

@@ -32,6 +32,8 @@ export interface Sessions {
   warm(target: SessionTarget, personId?: string): Promise<void>;
   fork(source: Session, options: { newSessionId: string; throughIndex: number; config?: SessionConfig }): Promise<void>;
   delete(session: Session): Promise<void>;
+  /** Keeps the conversations of a workspace that is gone, in another. Their turns no longer have file changes. */
+  moveAll(fromId: string, toId: string): Promise<void>;
   /** The sessions of a workspace, its parent and their worktrees, most recently active first. */
   list(workspaceId: string): SessionSummary[];
   search(workspaceId: string, query: string): Promise<SessionSummary[]>;
@@ -189,6 +191,17 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
       await deps.uploads.claim(newSessionId, copied.flatMap(attachmentsOf));
       publish(state);
       if (config) await (await open(newSessionId)).configure(config);
+    },
+
+    async moveAll(fromId, toId) {
+      await deps.uploads.move(fromId, toId);
+      for (const { id } of [...summaries.values()].filter(({ workspaceId }) => workspaceId === fromId)) {
+        const session = await open(id);
+        await session.close("closed");
+        await store.move(session.log.stored, toId).finally(() => live.delete(id));
+        await deps.checkpoints.forgetSession(fromId, id);
+        publish((await open(id)).log.stored);
+      }
     },
 
     async delete(session) {

@@ -3,6 +3,7 @@ import { AppError } from "@/lib/errors";
 import type { SessionConfig } from "@/lib/session/inputs";
 import type { Effective } from "@/server/agent-types/effective";
 import type { Extras, Recipe } from "@/server/agent-types/recipe";
+import { AgentError } from "@/server/agents/types";
 import type { Deps } from "@/server/services";
 import type { SessionLog } from "./log";
 import type { SessionStore } from "./store";
@@ -35,6 +36,14 @@ export class Recipes {
 
   async effective(config: SessionConfig): Promise<Effective> {
     return this.deps.agentTypes.effective(await this.of(config), config.backend, this.log.state.head.workspaceId);
+  }
+
+  /** A key that a request brought stays with the session, but serves only the person who sent it. */
+  async checkKeyOwner(config: SessionConfig, personId: string): Promise<void> {
+    const { keyOwner = personId, overrides } = await this.of(config);
+    if (keyOwner === personId || !overrides.model_provider?.api_key) return;
+    const message = "This session runs on a key that someone else's request brought.";
+    throw new AgentError({ kind: "other", message, advice: "Pick a model, then send the message again." });
   }
 
   /** The config that follows from `base` with another type or a request's overrides, which replace earlier ones. */

@@ -6,7 +6,7 @@ import { AppError } from "@/lib/errors";
 import type { Answer, MessageInput, SessionConfig } from "@/lib/session/inputs";
 import { asideText } from "@/lib/session/message";
 import { limitMode } from "@/lib/session/modes";
-import type { Author, SessionHead, Turn, UserMessage } from "@/lib/session/types";
+import type { Author, SessionHead, TaskResult, Turn, UserMessage } from "@/lib/session/types";
 import { type Effective, masked } from "@/server/agent-types/effective";
 import type { Extras } from "@/server/agent-types/recipe";
 import type { UndoPreview } from "@/server/checkpoints/types";
@@ -117,7 +117,8 @@ export class Session {
       }
       if (await this.store.hasReceipt(this.head.id, input.id)) return;
       const latest = this.head.queue.findLast((queued) => queued.config)?.config ?? this.head.config;
-      const config = overrides && (await this.#recipes.derive(latest, overrides));
+      const keyOwner = this.deps.config.team && overrides?.model_provider?.api_key ? id : undefined;
+      const config = overrides && (await this.#recipes.derive(latest, overrides, { keyOwner }));
       if (config) this.#checkMode(config);
       await this.deps.uploads.claim(this.head.id, input.attachments);
       if (replaces) await this.#history.undo(replaces.turnId, replaces.force);
@@ -135,6 +136,13 @@ export class Session {
       else if (asideText(message.text) !== null && message.visibility === "visible") this.#steer(message);
       this.#startNextTurn();
     });
+  }
+
+  /** Records what its agent reports as the result of the running turn. */
+  async completeTask(result: TaskResult): Promise<void> {
+    if (this.head.phase !== "running") throw new AppError("conflict", "No turn is running.");
+    this.log.append({ type: "task_completed", result });
+    await this.log.flushed();
   }
 
   async stop(): Promise<void> {

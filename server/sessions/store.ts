@@ -162,6 +162,25 @@ export class SessionStore {
     });
   }
 
+  /** Puts a session at rest into another workspace. Its checkpoints and its agent's memory belong to the old folder. */
+  async move({ seq, head }: SessionState, workspaceId: string): Promise<void> {
+    const turns = (await this.turns(head.id, 0, head.turnCount)).map((turn) => ({
+      ...turn,
+      changes: null,
+      context: null,
+    }));
+    const state = { seq: seq + 1, head: { ...head, workspaceId, redoCount: 0 }, turns };
+    await this.db.transaction().execute(async (trx) => {
+      await trx
+        .updateTable("sessions")
+        .set({ workspace_id: workspaceId, ...columnsOf(state) })
+        .where("id", "=", head.id)
+        .execute();
+      await trx.deleteFrom("session_turns").where("session_id", "=", head.id).execute();
+      for (const turn of turns) await insertTurn(trx, head.id, turn);
+    });
+  }
+
   async delete(id: string): Promise<void> {
     await this.db.deleteFrom("sessions").where("id", "=", id).execute();
   }

@@ -38,7 +38,16 @@ export function openTurn({ turns }: SessionState): Turn | null {
 
 export function summarize(state: SessionState): SessionSummary {
   const { id, workspaceId, title, archived, activeAt, config, parentId, comparisonId, ownFolder } = state.head;
-  const summary = { id, workspaceId, title, archived, activeAt, config, status: statusOf(state) };
+  const summary = {
+    id,
+    workspaceId,
+    title,
+    archived,
+    activeAt,
+    config,
+    runId: state.head.runId,
+    status: statusOf(state),
+  };
   if (!parentId && !comparisonId) return summary;
   const task = {
     createdAt: state.head.createdAt,

@@ -32,7 +32,7 @@ import { openTurn } from "./summary";
 /** How long an agent has to settle after Stop before it is closed. */
 const STOP_GRACE_MS = 3000;
 
-export type TurnDeps = Deps<"workspaces" | "checkpoints" | "prompts" | "policy" | "log">;
+export type TurnDeps = Deps<"workspaces" | "checkpoints" | "prompts" | "policy" | "extensions" | "log">;
 
 export interface TurnResult {
   outcome: Outcome;
@@ -153,7 +153,7 @@ export class RunningTurn implements AgentHost {
       buildMessages(this.deps.prompts, this.#ref.workspaceId, messages, overrides.user_prompt),
     ]);
     await lease.agent.admit?.();
-    const lead = await leadIn(this.deps.prompts, store, log.state.head, this.turn, lease);
+    const lead = await leadIn(this.deps.prompts, store, log.state.head, this.turn, lease, () => this.#brief(messages));
     if (!lease.backend.abilities.awaitsCheckpoint) await this.#checkpoint;
     signal.throwIfAborted();
     if (lead.notice) this.#recorder.notice("info", lead.notice);
@@ -169,6 +169,18 @@ export class RunningTurn implements AgentHost {
     return {
       reply: lease.agent.prompt({ parts: [...lead.parts, ...built.parts], mode, model, silent, titleFrom, signal }),
     };
+  }
+
+  /** A briefing that fails is left out, and the chat says so. */
+  async #brief(messages: UserMessage[]): Promise<(string | null)[]> {
+    const { definition } = await this.session.recipes.of(this.turn.config);
+    const message = messages.map(({ text }) => text).join("\n");
+    const opening = { session: this.session.log.state.head, message, options: definition.extension_options ?? {} };
+    const leaveOut = (error: unknown): null => {
+      if (!this.#over) this.#recorder.notice("warning", `The agent starts without some context. ${messageOf(error)}`);
+      return null;
+    };
+    return Promise.all([...this.deps.extensions.briefings].map((briefing) => briefing(opening).catch(leaveOut)));
   }
 
   /** Resolves when a stopped turn has waited long enough for its agent. */

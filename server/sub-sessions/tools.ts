@@ -105,10 +105,7 @@ export function registerTools(parts: Parts & Deps<"sessionTools" | "workspaces">
       error: text.optional(),
     }),
     async run({ summary, status, artifact_path, error }, { session }) {
-      const { log, head } = await sessions.open(session.id);
-      if (head.phase !== "running") throw new AppError("conflict", "No turn is running.");
-      log.append({ type: "task_completed", result: { status, summary, artifactPath: artifact_path, error } });
-      await log.flushed();
+      await (await sessions.open(session.id)).completeTask({ status, summary, artifactPath: artifact_path, error });
       return "Recorded. It is passed on when you end your turn.";
     },
   });

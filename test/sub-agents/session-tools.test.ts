@@ -14,8 +14,8 @@ test("an agent's token opens its own tools, nothing else, and only until the age
     run: async ({ word }, { session }) => `${word} ${session.id}`,
   });
   const released = new AbortController();
-  expect(sessionTools.bind(() => null, [], released.signal)).toBeUndefined();
-  const { url, headers } = sessionTools.bind(() => ({ id: "mine" }), ["who"], released.signal).server;
+  expect(sessionTools.bind({ head: () => null }, [], released.signal)).toBeUndefined();
+  const { url, headers } = sessionTools.bind({ head: () => ({ id: "mine" }) }, ["who"], released.signal).server;
   expect(url.startsWith(app.url)).toBe(true);
 
   const client = new Client({ name: "test", version: "1" });

@@ -1,6 +1,7 @@
 import { router } from "../trpc";
 import { agentTypesRouter } from "./agent-types";
 import { auditRouter } from "./audit";
+import { automationsRouter } from "./automations";
 import { backendsRouter } from "./backends";
 import { documentsRouter } from "./documents";
 import { filesRouter } from "./files";
@@ -9,6 +10,8 @@ import { guidanceRouter } from "./guidance";
 import { hostedAgentsRouter } from "./hosted-agents";
 import { languagesRouter } from "./languages";
 import { mcpRouter } from "./mcp";
+import { memoryRouter } from "./memory";
+import { pluginsRouter } from "./plugins";
 import { policyRouter } from "./policy";
 import { presenceRouter } from "./presence";
 import { previewsRouter } from "./previews";
@@ -26,7 +29,10 @@ export const appRouter = router({
   account: accountRouter,
   agentTypes: agentTypesRouter,
   audit: auditRouter,
+  automations: automationsRouter,
   backends: backendsRouter,
+  memory: memoryRouter,
+  plugins: pluginsRouter,
   documents: documentsRouter,
   files: filesRouter,
   git: gitRouter,

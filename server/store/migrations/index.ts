@@ -1,6 +1,7 @@
 import { type Kysely, type Migration, Migrator } from "kysely";
 import { AppError, messageOf } from "@/lib/errors";
 import { type AuditTables, auditMigration } from "./audit";
+import { type AutomationTables, automationMigration } from "./automation";
 import { type BuiltinHistoryTables, builtinHistoryMigration } from "./builtin-history";
 import { type CheckpointsTables, checkpointsMigration } from "./checkpoints";
 import { type CoreTables, coreMigration } from "./core";
@@ -13,6 +14,7 @@ import { type UsageTables, usageMigration } from "./usage";
 export type Tables = CoreTables &
   AuditTables &
   SessionsTables &
+  AutomationTables &
   BuiltinHistoryTables &
   DocumentsTables &
   CheckpointsTables &
@@ -31,6 +33,7 @@ const migrations: Record<string, Migration> = {
   "007-usage": usageMigration,
   "008-team": teamMigration,
   "009-audit": auditMigration,
+  "010-automation": automationMigration,
 };
 
 export async function migrate(db: Kysely<Tables>): Promise<void> {

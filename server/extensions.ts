@@ -1,0 +1,26 @@
+import type { z } from "zod";
+import { EPISODE_TYPES } from "@/lib/memory";
+import type { SessionHead } from "@/lib/session/types";
+
+/** What the first message of a session is about. */
+export interface Opening {
+  session: SessionHead;
+  message: string;
+  /** The `extension_options` of its agent type. */
+  options: Record<string, unknown>;
+}
+
+/** Text for an agent, unseen by people, ahead of a session's first message. */
+export type Briefing = (opening: Opening) => Promise<string | null>;
+
+/** The registries that belong to no one service. Built-in features and plugins add to them alike. */
+export interface Extensions {
+  episodeTypes: Set<string>;
+  briefings: Set<Briefing>;
+  /** By key of `extension_options`. */
+  optionSchemas: Map<string, z.ZodType>;
+}
+
+export function createExtensions(): Extensions {
+  return { episodeTypes: new Set(EPISODE_TYPES), briefings: new Set(), optionSchemas: new Map() };
+}

@@ -1,0 +1,135 @@
+import { z } from "zod";
+import { AppError, messageOf } from "@/lib/errors";
+import { episodeFieldsSchema } from "@/lib/memory";
+import type { SessionHead } from "@/lib/session/types";
+import type { Briefing } from "@/server/extensions";
+import type { Deps } from "@/server/services";
+import type { CompletedTask, PluginApi, PluginSession } from "./api";
+
+/** A plugin that hangs must not hang a turn or the server's start. */
+const CALL_LIMIT_MS = 120_000;
+
+export type HostDeps = Deps<"db" | "log" | "extensions" | "providers" | "policy" | "sessionTools" | "memory">;
+
+export class ExpectedError extends AppError {
+  constructor(message: string) {
+    super("unavailable", message);
+  }
+}
+
+/** One running plugin: what it has added, and the boundary that keeps its errors its own. */
+export class PluginHost {
+  readonly hooks: ((task: CompletedTask) => Promise<void>)[] = [];
+  readonly #removals: (() => unknown)[] = [];
+  #disposed = false;
+
+  constructor(
+    private readonly deps: HostDeps,
+    readonly name: string,
+    private readonly onCrash: (error: unknown) => void,
+  ) {}
+
+  dispose(): void {
+    this.#disposed = true;
+    this.hooks.length = 0;
+    for (const remove of this.#removals.splice(0)) remove();
+  }
+
+  /** Rejects with an `ExpectedError` whatever went wrong. If the plugin did not expect it, it is disabled first. */
+  async call<T>(work: () => T | Promise<T>, limitMs = CALL_LIMIT_MS): Promise<T> {
+    let timer: NodeJS.Timeout | undefined;
+    const overdue = new Promise<never>((_, reject) => {
+      timer = setTimeout(
+        () => reject(new ExpectedError(`The plugin ${this.name} gave no answer in ${limitMs / 1000} seconds.`)),
+        limitMs,
+      ).unref();
+    });
+    try {
+      return await Promise.race([work(), overdue]);
+    } catch (error) {
+      if (error instanceof AppError) throw error;
+      // Stop aborts a tool's requests, which is no fault of the plugin's.
+      if (error instanceof Error && error.name === "AbortError") throw new ExpectedError("Stopped.");
+      if (!this.#disposed) this.onCrash(error);
+      throw new ExpectedError(`The plugin ${this.name} failed, and is now disabled: ${messageOf(error)}`);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  api(settings: Record<string, string>): PluginApi {
+    const { db, extensions, providers, policy, sessionTools, memory } = this.deps;
+    const plugin = this.name;
+    const added = (remove: () => unknown): void => void (this.#disposed ? remove() : this.#removals.push(remove));
+    const sessionOf = ({ id, workspaceId }: SessionHead): PluginSession => ({ id, workspaceId });
+    return {
+      z,
+      settings,
+      ExpectedError,
+      storage: {
+        async get(key) {
+          const row = await db
+            .selectFrom("plugin_values")
+            .select("value")
+            .where("plugin", "=", plugin)
+            .where("key", "=", key)
+            .executeTakeFirst();
+          return row && JSON.parse(row.value);
+        },
+        async set(key, given) {
+          const value = JSON.stringify(given ?? null);
+          await db
+            .insertInto("plugin_values")
+            .values({ plugin, key, value })
+            .onConflict((conflict) => conflict.columns(["plugin", "key"]).doUpdateSet({ value }))
+            .execute();
+        },
+      },
+      addTool: ({ name, description, input, readOnly, run }) => {
+        if (!/^[a-z][a-z0-9_]{0,47}$/.test(name))
+          throw new Error(`"${name}" is not a tool name. Use small letters, digits and _.`);
+        // A schema that cannot be written as JSON Schema must fail here, and not in every session.
+        z.toJSONSchema(input, { io: "input" });
+        added(
+          sessionTools.register({
+            name,
+            description,
+            input,
+            asks: !readOnly,
+            run: (given, { session, signal }) =>
+              this.call(async () => String(await run(given, { session: sessionOf(session), signal }))),
+          }),
+        );
+      },
+      addProvider: (kind) => added(providers.register(kind)),
+      addStack: (detector) => added(policy.registerStack(detector)),
+      addValidator: ({ programs, check }) =>
+        added(
+          policy.registerValidator({
+            programs,
+            // Saying nothing would call the command harmless.
+            check: (call) =>
+              this.call(() => check(call)).catch((error: unknown) => call.report("risky", messageOf(error), "none")),
+          }),
+        ),
+      addEpisodeType(type) {
+        if (extensions.episodeTypes.has(type)) return;
+        extensions.episodeTypes.add(type);
+        added(() => extensions.episodeTypes.delete(type));
+      },
+      addPromptSection: (render) => {
+        const briefing: Briefing = ({ session, message, options }) =>
+          this.call(() => render({ session: sessionOf(session), message, options: options[plugin] }));
+        extensions.briefings.add(briefing);
+        added(() => extensions.briefings.delete(briefing));
+      },
+      setOptionsSchema(schema) {
+        extensions.optionSchemas.set(plugin, schema);
+        added(() => extensions.optionSchemas.delete(plugin));
+      },
+      onTaskCompleted: (hook) => void this.hooks.push((task) => this.call(() => hook(task))),
+      remember: (workspaceId, episode) =>
+        memory.add(workspaceId, episodeFieldsSchema.parse({ source: `plugin ${plugin}`, ...episode })),
+    };
+  }
+}
