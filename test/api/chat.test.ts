@@ -250,6 +250,15 @@ test("agent_server merges over the configured agent", async () => {
     (await received({ env: { KEY: "{MODEL_PROVIDER_API_KEY} {MODEL_PROVIDER_NOPE}" } }, { model_provider })).env.KEY,
   ).toBe("their-key {MODEL_PROVIDER_NOPE}");
   expect((await received({ command: "env", args: ["VIA=command", "node", agent] })).env.VIA).toBe("command");
+
+  // This agent has no channel for a system prompt. It hears each one once, also when it is resumed.
+  const heard = async (system_prompt, server = {}) =>
+    JSON.stringify((await received(server, { system_prompt })).prompt).includes(system_prompt);
+  expect([await heard("FIRST"), await heard("SECOND"), await heard("SECOND", { env: { A: "b" } })]).toEqual([
+    true,
+    true,
+    false,
+  ]);
   expect((await run({ agent_config: { agent_server: {} } })).end.data.message).toMatch(/Claude.* is not installed/);
 });
 

@@ -7,7 +7,7 @@ for await (const line of createInterface(process.stdin)) {
   const { id, method, params } = JSON.parse(line);
   meta = params?._meta ?? meta;
   if (method === "session/prompt") {
-    const text = JSON.stringify({ args: process.argv.slice(2), env: process.env, meta });
+    const text = JSON.stringify({ args: process.argv.slice(2), env: process.env, meta, prompt: params.prompt });
     send({
       method: "session/update",
       params: { sessionId: "s", update: { sessionUpdate: "agent_message_chunk", content: { type: "text", text } } },

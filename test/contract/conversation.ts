@@ -224,9 +224,14 @@ export async function wholeConversation(backend: string) {
   expect(afresh ? "from history" : "native").toBe(docs["Undo and fork"]);
 
   // After a restart the agent has its own memory back, and nothing is shown twice.
-  await sayOk("before-restart");
+  // This message comes from a script, whose system prompt must reach an agent that is resumed.
+  const { index } = await sayOk("before-restart");
   await app.restart();
-  const resumed = await sayOk("after-restart");
+  const body = JSON.stringify({ prompt: "after-restart", session_id: sessionId, system_prompt: "SCRIPT-PROMPT" });
+  expect((await app.fetch("/chat", { method: "POST", body })).status).toBe(200);
+  const resumed = await chat.until(({ turns }) => turns.find((turn) => turn.index > index && turn.outcome));
+  expect(resumed.outcome).toEqual({ reason: "completed" });
+  expect(count(lastRequest().system, "SCRIPT-PROMPT")).toBe(1);
   expect(resumed.parts).toMatchObject([{ type: "text", text: "Noted." }]);
   expect(count(historyOf(lastRequest()), "after-undo")).toBe(1);
   // Agents state the cost of the whole session, which must not be counted again. A title may be paid for too.

@@ -19,6 +19,8 @@ const memorySchema = z.object({
   point: z.object({ session: z.string(), id: z.string() }).nullable(),
   /** The session's cost so far, which the agent goes on counting from when it is reopened. */
   cost: z.number().default(0),
+  /** A digest of the last system prompt that went ahead of a message. */
+  preface: z.string().optional(),
 });
 
 /** What a cursor holds. */

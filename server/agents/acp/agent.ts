@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import {
   type ClientApp,
   type ContentBlock,
@@ -82,7 +83,7 @@ class HostedAgent implements Agent {
   #session: AcpSession | undefined;
   #memory: Memory | null = null;
   #running: { turn: Turn; uploads: UploadFolder } | null = null;
-  /** A system prompt that the agent has no channel for. It goes ahead of the first message. */
+  /** A system prompt that the agent has no channel for. It goes ahead of the first message, and again once it changes. */
   #preface: string | null = null;
   restored = true;
 
@@ -103,7 +104,7 @@ class HostedAgent implements Agent {
     // A turn that ignores Stop is given up while it still runs, and has no end to return to.
     const unfinished = this.#running && (this.#memory || this.#running.turn.answered);
     const memory = unfinished
-      ? { session: this.#session?.id, point: null, cost: this.#facts.countedCost }
+      ? { ...this.#memory, session: this.#session?.id, point: null, cost: this.#facts.countedCost }
       : this.#memory;
     return memory && JSON.stringify(memory);
   }
@@ -130,7 +131,8 @@ class HostedAgent implements Agent {
       this.#memory = session.origin && { ...session.origin, session: session.id };
       if (session.origin?.session === session.id) this.#facts.countedCost = session.origin.cost;
       this.restored = resume === null || session.origin !== null;
-      if (!session.takesSystemPrompt && !session.origin) this.#preface = systemPrompt?.text ?? null;
+      const preface = session.takesSystemPrompt ? undefined : systemPrompt?.text;
+      if (preface && digest(preface) !== session.origin?.preface) this.#preface = preface;
       this.#facts.showModels(session.models);
     });
   }
@@ -228,6 +230,7 @@ class HostedAgent implements Agent {
           session: sessionId,
           point: id ? { session: sessionId, id } : null,
           cost: this.#facts.countedCost,
+          preface: !isCommand && this.#preface ? digest(this.#preface) : this.#memory?.preface,
         };
         if (!isCommand) this.#preface = null;
       }
@@ -266,4 +269,8 @@ class HostedAgent implements Agent {
     this.#facts.receive(update);
     this.#running?.turn.receive(update);
   }
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("base64url");
 }

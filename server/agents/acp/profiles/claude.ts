@@ -53,6 +53,8 @@ export const claude: Profile = {
           disallowedTools: [...WITHHELD, ...denied],
           tools: tools ?? undefined,
           maxTurns: setup.maxTurns,
+          // Otherwise a resumed session keeps the system prompt of its first request.
+          extraArgs: { "system-prompt-snapshot": "off" },
         },
       },
     },
