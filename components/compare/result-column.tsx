@@ -7,6 +7,7 @@ import { DiffList } from "@/components/chat/log/diff-view";
 import { Markdown } from "@/components/chat/markdown";
 import { t } from "@/components/i18n";
 import { showSession, stopSession } from "@/components/sessions/actions";
+import { keepInSight } from "@/components/sessions/attention";
 import { Status } from "@/components/sessions/status";
 import { Button } from "@/components/ui/button";
 import { Callout, Loading } from "@/components/ui/states";
@@ -38,6 +39,7 @@ export function ResultColumn({ session, onOpen, children }: ResultColumnProps): 
   );
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new status means new work to show
   useEffect(() => void refetch(), [status, refetch]);
+  useEffect(() => keepInSight(id), [id]);
   const costUsd = task?.costUsd ?? null;
   const changes = data?.changes;
 

@@ -21,6 +21,15 @@ const WAITING_TOAST_MS = 30_000;
 /** Each piece of news gets a toast of its own: one that reused an id would vanish with the toast it replaces. */
 const toastIds = new Map<string, string | number>();
 
+const inDialog = new Set<string>();
+
+/** Counts a session as in sight, though it is not the open one, until the returned function is called. */
+export function keepInSight(id: string): () => void {
+  inDialog.add(id);
+  markSeen(id);
+  return () => void inDialog.delete(id);
+}
+
 /** Tells of sessions that finish or need an answer out of sight: by toast, in the tab's title and through the system. */
 export function watchForAttention(): void {
   useSessionList.subscribe(({ sessions }, { sessions: earlier }) => {
@@ -84,6 +93,7 @@ export function systemNotifications(): NotificationPermission {
 }
 
 function isOnScreen(sessionId: string): boolean {
+  if (inDialog.has(sessionId)) return true;
   const { pane, chatOpen } = useLayout.getState();
   return sessionId === useSessionId.getState() && (useNarrow.getState() ? pane === "chat" : chatOpen);
 }

@@ -33,12 +33,12 @@ test("a copy starts with the parent's uncommitted work, and merges into files th
     bash("cat a.txt untracked.txt 新*; ls; sed -i s/seven/SEVEN/ a.txt; rm gone.txt; printf '\\0\\1' > 'b *.bin'"),
   );
   const seen = model.requests("Copy job").at(-1).toolResults.join();
-  expect(seen).toMatch(/ONE[^]*untracked\nstaged/);
+  expect(seen).toMatch(/ONE.*untracked\nstaged/s);
   expect(seen).not.toContain("big.log");
   expect(report).toContain(`It works in a copy, ${root}`);
   const { changes } = await app.api.subSessions.work.query({ sessionId: id });
   expect(changes.files).toMatchObject([
-    { path: "a.txt", change: "modify", added: 1, removed: 1, patch: { text: expect.stringMatching(/^@@[^]*\+SEVEN/) } },
+    { path: "a.txt", change: "modify", added: 1, removed: 1, patch: { text: expect.stringMatching(/^@@.*\+SEVEN/s) } },
     { path: "b *.bin", change: "create", patch: { text: "" } },
     { path: "gone.txt", change: "delete" },
   ]);
@@ -139,4 +139,19 @@ test("one prompt goes to several agents in separate copies, and keeping one disc
   await app.api.subSessions.discardComparison.mutate({ sessionId: right.id });
   expect(workspaces.list()).toHaveLength(1);
   expect(app.git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main\n");
+});
+
+test("a copy of a worktree of a folder inside a repository merges into that worktree", async () => {
+  const { app } = await startTree({ git: true, files: { "pkg/a.txt": "a\r\n", "top.txt": "top" } });
+  const { workspaces, subSessions } = app.services;
+  const inner = await workspaces.add({ root: join(app.folder, "pkg") });
+  const worktree = await app.api.workspaces.addWorktree.mutate({ workspaceId: inner.id });
+  const copy = workspaces.get(await subSessions.folders.make("copy", worktree.id));
+  expect(copy.parentId).toBe(inner.id);
+  writeFileSync(join(copy.root, "a.txt"), "a\r\nb \r\n");
+  expect((await subSessions.folders.changes(copy.id)).files).toMatchObject([
+    { path: "a.txt", patch: { text: expect.stringContaining("+b") } },
+  ]);
+  expect(await subSessions.folders.merge(copy.id, "Merge")).toEqual({ state: "merged" });
+  expect([readFileSync(join(worktree.root, "a.txt"), "utf8"), app.read("pkg/a.txt")]).toEqual(["a\r\nb \r\n", "a\r\n"]);
 });

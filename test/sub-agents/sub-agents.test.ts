@@ -13,7 +13,7 @@ test("a sub-agent works in the background without the parent's history, and its 
   const sub = await spawn("Count the keys in @.env", { custom_prompt: "BE BRIEF" }, { ...done, usage }, "Bye");
 
   const request = await model.waitForRequest("Count the keys");
-  expect(request.system).toMatch(/Your role[^]*BE BRIEF/);
+  expect(request.system).toMatch(/Your role.*BE BRIEF/s);
   expect(request.model).toBe(model.requests("only the parent")[0].model);
   expect(request.raw).not.toMatch(/only the parent knows|hidden-value/);
   expect(request.tools).toEqual(expect.arrayContaining(["send_message", "complete_task", "write_file"]));

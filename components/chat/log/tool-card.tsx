@@ -14,6 +14,7 @@ import {
 import type { ReactNode } from "react";
 import { openFile } from "@/components/editor/open";
 import { t } from "@/components/i18n";
+import { sessionToolTitle } from "@/components/sub-agents/tool-titles";
 import { Spinner } from "@/components/ui/states";
 import type { Clipped, FileLocation, ToolKind, ToolPart } from "@/lib/session/types";
 import { DiffList } from "./diff-view";
@@ -48,14 +49,14 @@ export function ToolCard({ rowKey, tool }: { rowKey: string; tool: ToolPart }): 
   const Icon = ICONS[kind];
   return (
     // biome-ignore lint/a11y/useSemanticElements: it groups no form fields
-    <div role="group" aria-label={title} aria-busy={active}>
+    <div role="group" aria-label={sessionToolTitle(title) ?? title} aria-busy={active}>
       <Disclosure
         icon={active ? <Spinner className="text-accent" /> : <Icon aria-hidden />}
         expanded={expanded}
         onToggle={hasDetails ? toggle : undefined}
       >
         <span title={title} className={clsx("truncate", kind === "execute" && "font-mono text-xs")}>
-          {title}
+          {sessionToolTitle(title) ?? title}
         </span>
         {status === "failed" && <span className="shrink-0 text-danger text-xs">{t("Failed")}</span>}
         {status === "cancelled" && <span className="shrink-0 text-faint text-xs">{t("Cancelled")}</span>}
