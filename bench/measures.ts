@@ -264,6 +264,31 @@ async function manySessions(run: Run): Promise<void> {
   });
 }
 
+async function manyViewers(run: Run): Promise<void> {
+  const { chat: parts } = run.product;
+  const follow = parts?.watch;
+  if (!parts || !follow) return;
+  await withServer(run, async () => {
+    await stream(run, 1, 5, 0);
+    const api = await parts.api(run.site);
+    const id = await api.start(script("v", 2000, 200), () => {});
+    const lags: number[] = [];
+    const view = (): Promise<() => void> =>
+      new Promise((resolve) => {
+        // What a viewer is sent first is history, and not a delay.
+        let joinedAt: number | undefined;
+        const leave = follow(run.site, id, (text) => {
+          const at = now();
+          joinedAt ??= at;
+          for (const [, time] of text.matchAll(STAMP)) if (Number(time) > joinedAt) lags.push(at - Number(time));
+          if (text.includes("endv")) resolve(leave);
+        });
+      });
+    for (const leave of [api.close, ...(await Promise.all(Array.from({ length: 50 }, view)))]) leave();
+    run.record("50 viewers: chunk to socket at 200 a second, p95", percentile(lags, 95));
+  });
+}
+
 export const MEASURES: Record<string, (run: Run) => Promise<void>> = {
   start,
   page: pageLoad,
@@ -271,4 +296,5 @@ export const MEASURES: Record<string, (run: Run) => Promise<void>> = {
   chat,
   long: longSession,
   many: manySessions,
+  viewers: manyViewers,
 };

@@ -46,6 +46,8 @@ export interface Product {
     bubble: string;
     log: string;
     api(site: Site): Promise<ChatApi>;
+    /** Follows a session on a connection of its own. Returns how to leave. */
+    watch?(site: Site, sessionId: string, onText: (text: string) => void): () => void;
     /** With the server stopped, repeats a session's one turn until there are `turns`, and returns the page's address. */
     lengthen(site: Site, sessionId: string, turns: number): string;
   };

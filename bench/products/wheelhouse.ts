@@ -43,6 +43,11 @@ export const wheelhouse: Product = {
         close: client.disconnect,
       };
     },
+    watch({ url }, sessionId, onText) {
+      const client = connect(url);
+      client.api.sessions.watch.subscribe({ sessionId }, { onData: ({ data }) => onText(JSON.stringify(data)) });
+      return client.disconnect;
+    },
     lengthen({ dataDir, url }, sessionId, turns) {
       const db = new Sqlite(join(dataDir, "wheelhouse.db"));
       const read = (sql: string): string => db.prepare<[string], string>(sql).pluck().get(sessionId) ?? "";

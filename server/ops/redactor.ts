@@ -14,8 +14,8 @@ const SECRET_VARIABLE = /(KEY|TOKEN|SECRET|PASSWORD)$/i;
  */
 const SHAPES = [
   /(\b(?:Bearer|Basic) )[\w.+/=~-]{8,}/gi,
-  /((?:api[_-]?key|access[_-]?key|token|secret|password|passwd)(?:=|\\?["']?: ?)\\?["']?)[\w.+/=~%@!^*#-]{4,}/gi,
-  /(--(?:api-?key|token|secret|password) \\?["']?)[\w.+/=~%@!^*#-]{4,}/gi,
+  /((?:api[_-]?key|access[_-]?key|token|secret|password|passwd)(?:(?:=|: ?)(?:\\?["'])?|\\?["']: ?\\?["']))[\w.+/=~%@!^*#-]{4,}/gi,
+  /(--(?:api-?key|token|secret|password) (?:\\?["'])?)[\w.+/=~%@!^*#-]{4,}/gi,
   /(:\/\/[\w.%+-]{0,200}:)[\w.+=~%!^*-]{1,500}(?=@)/g,
   /(https?:\/\/)[\w-]{20,500}(?=@)/g,
   /(\b)(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AIza|AKIA)[\w-]{16,}/g,
