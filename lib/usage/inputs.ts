@@ -1,7 +1,7 @@
 import { z } from "zod";
 
 const DAY_MS = 24 * 60 * 60_000;
-export const MAX_PERIOD_DAYS = 366;
+const MAX_PERIOD_DAYS = 366;
 const MAX_BUDGET_USD = 1e9;
 
 /** The UTC day of a moment, as `2027-01-31`. */

@@ -116,7 +116,7 @@ export function createProviders(deps: Deps<"config" | "settings" | "secrets">): 
 function viewOf(models: Models): ProviderView {
   const usable = (): Provider[] => models.providers().filter((provider) => !provider.problem);
   return {
-    access: (id) => usable().find((provider) => provider.id === id),
+    access: (id) => usable().find((provider) => provider.id === id) ?? null,
     problem: () => (usable().length > 0 ? null : (models.providers()[0]?.problem ?? "No model provider is set up.")),
     choices() {
       const providers = usable();

@@ -117,7 +117,7 @@ export interface OwnKeySlot {
 /** The providers as the team, or one person, has them. */
 export interface ProviderView {
   /** A provider that can be used, with its key. */
-  access(providerId: string): Provider | undefined;
+  access(providerId: string): Provider | null;
   /** Why no provider can be used, or null if one can. */
   problem(): string | null;
   /** Every known model, the default first. */

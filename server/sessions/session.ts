@@ -182,6 +182,11 @@ export class Session {
     return (await this.#recipes.of(this.head.config)).overrides;
   }
 
+  /** The one person whom the key in `overrides` serves. */
+  async keyOwner(): Promise<string | undefined> {
+    return (await this.#recipes.of(this.head.config)).keyOwner;
+  }
+
   /** What its agent is started with, secrets masked. */
   async describe(): Promise<{ config: SessionConfig } & Effective> {
     const { config } = this.head;

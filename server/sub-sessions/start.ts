@@ -62,7 +62,7 @@ export function startSubAgent(
     const workspaceId = ownFolder ? await folders.make(ownFolder, parent.head.workspaceId) : parent.head.workspaceId;
     try {
       const child = await sessions.openOrCreate({ workspaceId, sessionId: `sub-${shortId()}`, config });
-      await child.extend({ isSubAgent: true, customPrompt }, overrides);
+      await child.extend({ isSubAgent: true, customPrompt, keyOwner: await parent.keyOwner() }, overrides);
       checkWanted();
       const { mode } = parent.head.config;
       const title = asTitle(task);

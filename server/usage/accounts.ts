@@ -10,7 +10,7 @@ const AFTER_TURN_MS = 10_000;
 
 /** What one token allows: calls to one provider, for one agent. */
 export interface Grant {
-  provider(): Provider | undefined;
+  provider(): Provider | null;
   meter: Meter;
   /** Anyone in the workspace might read the token, so it buys nothing while its owner has no turn running. */
   inTurn(): boolean;

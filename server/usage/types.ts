@@ -74,7 +74,7 @@ export interface Usage {
   /** The same model, with each call checked against the budgets and recorded. */
   metered(model: Model, spender: Spender): Model;
   /** `providers` are looked up again at each call, so a changed key applies at once. */
-  openAccount(spender: Spender, providers: (() => Provider | undefined)[]): AgentAccount;
+  openAccount(spender: Spender, providers: (() => Provider | null)[]): AgentAccount;
   /** Answers a hosted agent's request to its provider. The token comes from `openAccount`. */
   proxy(request: IncomingMessage, response: ServerResponse): Promise<void>;
   /** Everyone's use, or one person's. `people` supplies the names. */

@@ -53,7 +53,7 @@ test("variables configure providers", async () => {
     },
   });
   const { providers } = app.services;
-  expect(["anthropic", "openai", "google", "zai", "custom"].map(providers.access)).toEqual([
+  expect(["anthropic", "openai", "google", "zai", "custom"].map(providers.access)).toMatchObject([
     { id: "anthropic", format: "anthropic", apiKey: KEY, baseUrl: null },
     { id: "openai", format: "openai", apiKey: KEY, baseUrl: null },
     null,

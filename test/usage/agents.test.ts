@@ -6,7 +6,7 @@ import { DIALECTS } from "@/test/contract/dialects";
 import { startWithAgents } from "@/test/contract/harness";
 import { openChat, replyOf } from "@/test/support/chat";
 import { startTeam } from "@/test/support/team";
-import { NOW, scriptedModel, TEAM_KEY } from "./support";
+import { NOW, OWN_KEY, scriptedModel, TEAM_KEY } from "./support";
 
 /** The command's own variables, and those of the agent that started it. */
 const SHOW_ENVIRONMENTS = "env | cat - /proc/$PPID/environ /proc/$PPID/cmdline > seen.txt";
@@ -38,22 +38,32 @@ test.each(["claude-code-acp", "codex"])(
     expect((await chat.say("refused one")).outcome).toMatchObject(spent);
     expect(model.requests()).toHaveLength(1);
 
-    await usage.setBudget.mutate({ target: { scope: "team" }, usd: null });
-    model.reply("carry on", "Finished");
-    expect(replyOf(await chat.say("carry on"))).toBe("Finished");
+    const member = await team.join("editor");
+    await member.api.providers.ownKeys.save.mutate({
+      id: backend === "codex" ? "openai" : "anthropic",
+      apiKey: OWN_KEY,
+    });
+    const probes = model.requests("Reply with OK.").length;
+    model.reply("carry on", { tools: [DIALECTS[backend].shell(`${SHOW_ENVIRONMENTS}.2`)] }, "Finished");
+    const theirs = openChat(member, {}, chat.sessionId);
+    const next = await theirs.send("carry on");
+    await theirs.answer("allow");
+    expect(replyOf(await theirs.ended(next))).toBe("Finished");
     expect(model.requests().at(-1).raw).toMatch(/look around.*refused one.*carry on/s);
 
     await team.services.sessions.open(chat.sessionId).then((session) => session.releaseAgent());
     const received = [...model.requests(), ...model.titleRequests()];
-    for (const { headers } of received) expect(JSON.stringify(headers)).toContain(TEAM_KEY);
-    await expect.poll(async () => (await usage.report.query(NOW)).total.calls).toBe(received.length);
+    const keysOf = (prompt: string) =>
+      model.requests(prompt).map(({ headers }) => /dummy[\w-]*/.exec(JSON.stringify(headers))[0]);
+    expect([keysOf("look around")[0], ...keysOf("carry on")]).toEqual([TEAM_KEY, OWN_KEY, OWN_KEY]);
+    await expect.poll(async () => (await usage.report.query(NOW)).total.calls).toBe(received.length - probes);
 
     const [token] = /wh-agent-[\w-]+/.exec(readFileSync(join(team.folder, "seen.txt"), "latin1"));
     const ended = await fetch(`${team.url}api/model-proxy/v1/models`, { headers: { "x-api-key": token } });
     expect(ended.status).toBe(401);
     const files = readdirSync(team.base, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
     const paths = files.map(({ parentPath, name }) => join(parentPath, name));
-    expect(paths.filter((path) => readFileSync(path).includes(TEAM_KEY))).toEqual([]);
+    expect(paths.filter((path) => [TEAM_KEY, OWN_KEY].some((key) => readFileSync(path).includes(key)))).toEqual([]);
   },
 );
 

@@ -147,3 +147,42 @@ test("a member's key is never shown or stored plain, and goes only where an admi
   await team.admin.api.people.remove.mutate({ personId: member.id });
   expect(team.services.providers.ownKeys.slots(member.id).some(({ hasOwnKey }) => hasOwnKey)).toBe(false);
 });
+
+test("a key that a request brought serves its sender only", async () => {
+  const model = await scriptedModel();
+  const team = await startTeam({ env: { ...model.env, ANTHROPIC_API_KEY: TEAM_KEY } });
+  const model_provider = { id: "anthropic", base_url: model.url, api_key: OWN_KEY, default_model: SONNET };
+  const body = JSON.stringify({ prompt: "ask 1", model_provider });
+  const { session_id: sessionId } = (await (await team.admin.fetch("/chat", { method: "POST", body })).json()).data;
+  const member = await team.join("editor");
+  const chat = openChat(member, {}, sessionId);
+  await chat.until(({ turns }) => turns[0]?.outcome);
+
+  expect((await chat.say("ask 2")).outcome).toMatchObject({
+    failure: { message: expect.stringContaining("someone else's request") },
+  });
+  await member.api.sessions.configure.mutate({ sessionId, config: { model: `anthropic:${SONNET}` } });
+  await chat.say("ask 3");
+  expect(keysFor(model, "ask")).toEqual([OWN_KEY, TEAM_KEY]);
+});
+
+test("a person's key alone gives them a model, and nobody else", async () => {
+  const [model, team] = [await scriptedModel(), await startTeam()];
+  const { providers, backends } = team.services;
+  const models = { large: SONNET, small: SONNET };
+  providers.register({
+    id: "vendor",
+    name: "Vendor",
+    format: () => "anthropic",
+    usualUrl: model.url,
+    needsKey: true,
+    models,
+  });
+  await team.admin.api.providers.ownKeys.save.mutate({ id: "vendor", apiKey: OWN_KEY });
+  const member = await team.join("editor");
+  const states = [team.admin, member].map(async ({ id }) => (await backends.get("builtin").status(id)).state);
+  expect(await Promise.all(states)).toEqual(["ready", "not_configured"]);
+  await openChat(team.admin).say("ask 1");
+  expect((await openChat(member).say("ask 2")).outcome).toMatchObject({ failure: { kind: "not_configured" } });
+  expect(keysFor(model, "ask")).toEqual([OWN_KEY]);
+});

@@ -7,12 +7,15 @@ import { isRecord } from "./tool-calls";
 export const AUTH_REQUIRED = -32000;
 export const REQUEST_CANCELLED = -32800;
 const MAX_REASON_CHARS = 1500;
+const TEAM_KEY_ADVICE = "Enter a working key in Settings → Your keys, or ask an admin to enter the team's.";
 
 export interface Culprit {
   name: string;
   profile: Profile;
   /** Whether it was given a key from Wheelhouse's providers. */
   usesProviderKey: boolean;
+  /** A team's server offers keys, and no sign-in. */
+  inTeam?: boolean;
 }
 
 export function codeOf(error: unknown): number | null {
@@ -35,7 +38,7 @@ export function explain(error: unknown, culprit: Culprit): AgentError {
   return error instanceof AgentError ? error : new AgentError(describe(error, culprit));
 }
 
-function describe(error: unknown, { name, profile, usesProviderKey }: Culprit): Failure {
+function describe(error: unknown, { name, profile, usesProviderKey, inTeam }: Culprit): Failure {
   const data = isRecord(error) && isRecord(error.data) ? error.data : {};
   const details = [data.details, data.message].find((value) => typeof value === "string");
   const said = [messageOf(error).replace(/^Internal error:?/, ""), details ?? ""].map((part) => part.trim());
@@ -55,12 +58,15 @@ function describe(error: unknown, { name, profile, usesProviderKey }: Culprit): 
       ? {
           kind: "auth",
           message: `The provider refused the key that ${name} was given: ${reason}`,
-          advice: `Check the key in Settings → Models, or sign in to ${name} itself.`,
+          advice: inTeam ? TEAM_KEY_ADVICE : `Check the key in Settings → Models, or sign in to ${name} itself.`,
         }
       : {
           kind: "auth",
           message: `${name} is not signed in: ${reason}`,
-          advice: `Sign in to ${name}${profile.providers.length ? ", or add a key in Settings → Models" : ""}. Then send the message again.`,
+          advice:
+            inTeam && profile.providers.length
+              ? TEAM_KEY_ADVICE
+              : `Sign in to ${name}${profile.providers.length ? ", or add a key in Settings → Models" : ""}. Then send the message again.`,
         };
   }
   if (!reason) {

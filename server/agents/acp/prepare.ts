@@ -75,6 +75,7 @@ export async function prepare(deps: BackendDeps, subject: Subject, options: Star
     uploadCopies: deps.uploadCopies,
     log: deps.log.child({ agent: profile.id, session: options.sessionId }),
     usesProviderKey: access.length > 0,
+    inTeam: deps.config.team,
     spawn: {
       command: program.command,
       args: [...program.args, ...args, ...(launch?.args ?? [])],

@@ -14,7 +14,7 @@ import { type Endpoint, findEndpoint, replyHeaders, tokenIn, upstreamHeaders, up
 import { hideKey } from "./hide-key";
 import { Tally } from "./tally";
 
-/** Above what the providers take: 32 MB at Anthropic, 50 MB at OpenAI. */
+/** Room for a long conversation with its pictures. */
 const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
 /** Room for an agent's parallel helpers. It also bounds how far a budget can be overrun. */
 const MAX_OPEN_CALLS = 16;
