@@ -31,6 +31,10 @@ test("a turn shows its thinking, plan, tools, requests and reply, in two browser
     { content: "Read the code", status: "completed" },
     { content: "Use the name", status: "in_progress" },
   ];
+  const questions = [
+    { prompt: "Which word?", options: ["Hello", "Ahoy"] },
+    { prompt: "Where else?", options: ["Docs", "Tests", "Logs"], multiple: true },
+  ];
   model.reply(
     "greet by name",
     {
@@ -41,7 +45,7 @@ test("a turn shows its thinking, plan, tools, requests and reply, in two browser
         { name: "read_file", input: { path: "missing.js" } },
       ],
     },
-    { tools: [{ name: "ask_user", input: { questions: [{ prompt: "Which word?", options: ["Hello", "Ahoy"] }] } }] },
+    { tools: [{ name: "ask_user", input: { questions } }] },
     {
       tools: [
         { name: "edit_file", input: { path: "src/greet.js", old_string: "'Hello'", new_string: "'Ahoy ' + name" } },
@@ -69,9 +73,10 @@ test("a turn shows its thinking, plan, tools, requests and reply, in two browser
     await expect(log.getByRole("radio", { name: "Ahoy" })).toBeVisible();
     await page.reload();
     await log.getByRole("radio", { name: "Ahoy" }).press("Space");
+    for (const name of ["Docs", "Logs"]) await log.getByRole("checkbox", { name }).press("Space");
     await page.keyboard.press("Enter");
     await expect(log).toContainText("Answered by you");
-    await expect.poll(() => model.requests().at(-1).toolResults.join()).toContain("Ahoy");
+    await expect.poll(() => model.requests().at(-1).toolResults.join()).toMatch(/Ahoy.*Docs; Logs/s);
   });
 
   const other = await ide.secondBrowser();
@@ -289,7 +294,7 @@ test("the conversation follows a reply until the person scrolls up", async ({ pa
   const parts = (name) =>
     Array.from({ length: 30 }, (_, n) => `## ${name} ${n}\n\n\`\`\`js\nrun(${n});\n\`\`\`\n\n- **item**\n\n`).join("");
   const hold = model.hold();
-  model.reply("go on", { text: parts("Early"), hold, rest: parts("Later"), chunkSize: 5, chunkMs: 3 });
+  model.reply("go on", { text: parts("Early"), hold, rest: parts("Later"), chunkSize: 15, chunkMs: 3 });
   await sendMessage(page, "go on");
   await expect(log.getByRole("heading", { name: "Early 29" })).toBeInViewport();
 

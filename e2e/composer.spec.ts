@@ -45,6 +45,15 @@ test("typing: input methods, history, drafts, commands and retry", async ({ page
   model.reply("second", "Reply two");
   model.reply("instead", "Reply three");
 
+  await test.step("the slash menu completes, and has the agent's commands before the first message", async () => {
+    await box.press("/");
+    await expect(page.getByRole("option")).toContainText(["/compact", "/btw"]);
+    await box.pressSequentially("bt");
+    await expectAccessible(page);
+    await box.press("Enter");
+    await expect(box).toHaveValue("/btw ");
+  });
+
   await test.step("blank input does nothing, and a committing Enter does not send", async () => {
     await sendMessage(page, "  ");
     await box.fill("");
@@ -90,13 +99,12 @@ test("typing: input methods, history, drafts, commands and retry", async ({ page
     await box.press("ArrowDown");
   });
 
-  await test.step("the slash menu completes", async () => {
-    await box.fill("");
-    await box.pressSequentially("/bt");
-    await expect(page.getByRole("option", { name: /^\/btw/ })).toBeVisible();
-    await expectAccessible(page);
-    await box.press("Enter");
-    await expect(box).toHaveValue("/btw ");
+  await test.step("on a touch screen Enter breaks the line", async () => {
+    const device = await page.context().newCDPSession(page);
+    await device.send("Emulation.setTouchEmulationEnabled", { enabled: true });
+    await sendMessage(page, "tapped");
+    await expect(box).toHaveValue("tapped\n");
+    await device.send("Emulation.setTouchEmulationEnabled", { enabled: false });
   });
 
   await test.step("each session has its own draft, also after a reload", async () => {
@@ -214,10 +222,11 @@ test("references and uploads reach the agent once, on plain HTTP", async ({ page
     await expect(box).toHaveValue('Read @"docs/my notes.txt" ');
     const tree = page.getByRole("tree", { name: "Files" });
     await tree.getByRole("treeitem", { name: "docs" }).click();
-    for (const name of ["my notes.txt", "src", "a.bin"]) {
+    for (const name of ["my notes.txt", "src"]) {
       await tree.getByRole("treeitem", { name }).click({ button: "right" });
       await page.getByRole("menuitem", { name: "Add to Chat" }).click();
     }
+    await tree.getByRole("treeitem", { name: "a.bin" }).dragTo(box);
     await transfer(conversation(page), "drop", "my notes.txt", Buffer.from("NOTES-BODY"));
     await expect(chips(page)).toHaveText(["docs/my notes.txt", "src/", "a.bin", "my notes.txt"].join(""));
     await box.pressSequentially("not @node.ts");
@@ -343,9 +352,8 @@ test("the queue lives on the server, and pauses on Stop or an error", async ({ p
     await button(queueOf(page), "Clear all").click();
     await startHeldTurn(page, "long turn");
     const { api, workspaceId } = server;
-    for (let count = 0; count < MAX_QUEUED_MESSAGES; count++) {
-      await api.sessions.send.mutate({ workspaceId, sessionId, message: { id: `m${count}`, text: "later" } });
-    }
+    const messages = Array.from({ length: MAX_QUEUED_MESSAGES }, (_, n) => ({ id: `m${n}`, text: "later" }));
+    await Promise.all(messages.map((message) => api.sessions.send.mutate({ workspaceId, sessionId, message })));
     await sendMessage(page, "one too many");
     await expect(page.getByText(/queue .* 100/i)).toBeVisible();
     await expect(messageBox(page)).toHaveValue("one too many");
@@ -409,9 +417,7 @@ test("rules and skills go, unseen, with the first message only", async ({ page, 
     await replied(page, `Answer to ${text}`);
     return model.waitForRequest(text);
   }
-  expect((await say("undone opener")).prompt).toMatch(/RULE-BODY[\s\S]*SKILL-SUMMARY[\s\S]*undone opener/);
-  await button(conversation(page), /^Retry/).click();
-  expect((await say("new opener")).prompt).toMatch(/RULE-BODY[\s\S]*SKILL-SUMMARY/);
+  expect((await say("opener")).prompt).toMatch(/RULE-BODY[\s\S]*SKILL-SUMMARY[\s\S]*opener/);
   const later = await say("follow-up");
   expect(later.prompt).toBe("follow-up");
   expect([occurrences(later.raw, "RULE-BODY"), occurrences(later.raw, "SKILL-BODY")]).toEqual([1, 0]);

@@ -70,6 +70,11 @@ test("sessions are listed live, renamed, searched, archived and deleted", async 
       "Background: Needs your answer",
       "Background: Finished",
     ]);
+    await expect(toast).toHaveCount(0);
+    await button(page, "Toggle Chat").click();
+    await background.say("while the chat is closed");
+    await button(toast.filter({ hasText: "Finished" }), "Open").click();
+    await expect(conversation(page)).toContainText("while the chat is closed");
     await page.goBack();
     await expect(conversation(page)).toContainText("about puffins");
     await expect(toast).toHaveCount(0);

@@ -1,12 +1,14 @@
 import clsx from "clsx";
 import { ArrowUp, Paperclip, RotateCcw, Square, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
+import { useBackend } from "@/components/chat/use-backend";
 import { t } from "@/components/i18n";
 import { useBusy, useSession } from "@/components/session/store";
 import { useSessionId } from "@/components/shell/route";
 import { IconButton } from "@/components/ui/button";
 import { isTouchScreen } from "@/components/ui/keys";
 import { Spinner } from "@/components/ui/states";
+import { useDraftConfig } from "./config";
 import { cancelRetry, draftKey, focusComposer, useDraft, useFocusWanted } from "./draft";
 import { DraftChips } from "./draft-chips";
 import { useFileDrop } from "./file-drop";
@@ -23,6 +25,8 @@ export function Composer(): ReactNode {
   const sessionId = useSessionId();
   const key = draftKey(sessionId);
   const busy = useBusy();
+  const { steers } = useBackend(useDraftConfig().backend);
+  const whileBusy = steers ? t("Queue a message, or /btw to tell the agent now") : t("Queue a message");
   const frame = useRef<HTMLDivElement>(null);
   const dropping = useFileDrop(frame, key);
 
@@ -41,12 +45,7 @@ export function Composer(): ReactNode {
       >
         <RetryBanner draftKey={key} />
         <DraftChips draftKey={key} />
-        <MessageBox
-          draftKey={key}
-          placeholder={
-            busy ? t("Queue a message, or /btw to tell the agent now") : t("Ask the agent. @ for files, / for commands")
-          }
-        />
+        <MessageBox draftKey={key} placeholder={busy ? whileBusy : t("Ask the agent. @ for files, / for commands")} />
         <div className="flex items-center gap-0.5 px-1.5 pb-1.5">
           <AttachButton draftKey={key} />
           <AgentPickers />
