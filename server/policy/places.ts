@@ -131,6 +131,11 @@ export class Places {
     const inside = isWithin(this.root, real);
     // Clones and worktrees are workspaces inside the data folder.
     const ownsPath = inside && this.root !== this.dataDir && isWithin(this.dataDir, this.root);
+    // Agents are told where these are.
+    const handedOver = [posix.join(this.dataDir, "skills"), posix.join(this.runner.stateDir, "uploads")];
+    if (!changes && handedOver.some((folder) => isWithin(folder, real))) {
+      return access === "use" ? this.#outside(access, real) : null;
+    }
     if (isWithin(this.dataDir, real) && !ownsPath) {
       return { level: "deny", reason: "Wheelhouse's data folder is closed to agents." };
     }

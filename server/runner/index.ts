@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Logger } from "pino";
+import { outboundFetch } from "@/server/outbound";
 import { Confinement } from "./confinement";
 import { userEnvironment } from "./environment";
 import { createFiles } from "./files";
@@ -47,7 +48,7 @@ export function createRunner({ root, stateDir, env, packageRoot, log }: RunnerOp
     pty: (options) => openPty(processes, options),
     listeningPorts: () => listeningPorts(paths.realRoot),
     connect: connectTo,
-    fetch: (input, init) => fetch(input, init),
+    fetch: outboundFetch,
     async close() {
       watcher.close();
       index.close();

@@ -33,20 +33,44 @@ export class Ripgrep {
     if (!query.pattern || query.limit <= 0) return;
     if (/[\n\0]/.test(query.pattern)) throw new AppError("bad_request", "A search cannot span lines.");
     const isWanted = pathFilter(query);
-    const command = await this.#command(searchFlags(query), await this.#start(query.folder ?? ""));
+    let room = query.limit;
+    for await (const found of this.#matches(query, signal)) {
+      const batch = found.filter(({ path }) => isWanted(path)).slice(0, room);
+      if (batch.length > 0) yield batch;
+      room -= batch.length;
+      if (room === 0) return;
+    }
+  }
+
+  async *#matches({ texts = [], ...query }: SearchQuery, signal: AbortSignal): AsyncGenerator<SearchMatch[]> {
+    const flags = searchFlags(query);
+    for (const { path, text } of texts) {
+      for await (const found of this.#run(await this.#command(flags, null), signal, text)) {
+        yield found.map((match) => ({ ...match, path }));
+      }
+    }
+    const replaced = new Set(texts.map(({ path }) => path));
+    for await (const found of this.#run(await this.#command(flags, await this.#start(query.folder ?? "")), signal)) {
+      yield found.filter(({ path }) => !replaced.has(path));
+    }
+  }
+
+  async *#run(command: SpawnOptions, signal: AbortSignal, input?: string): AsyncGenerator<SearchMatch[]> {
+    if (signal.aborted) return;
     const rg = await this.processes.spawn(command, false);
+    // ripgrep may end without reading it all, and its status then says why.
+    if (input !== undefined)
+      new Blob([input])
+        .stream()
+        .pipeTo(rg.stdin)
+        .catch(() => {});
     const stop = (): void => void rg.kill();
     signal.addEventListener("abort", stop);
     try {
       const complaint = readText(rg.stderr);
-      let room = query.limit;
       for await (const lines of lineBatches(rg.stdout)) {
         if (signal.aborted) return;
-        const found = lines.flatMap(parseMatches);
-        const batch = found.filter(({ path }) => isWanted(path)).slice(0, room);
-        if (batch.length > 0) yield batch;
-        room -= batch.length;
-        if (room === 0) return;
+        yield lines.flatMap(parseMatches);
       }
       // Unreadable files also give status 2, but --no-messages keeps those quiet.
       if ((await rg.exited).code === 2 && (await complaint)) throw patternError(await complaint);
@@ -62,12 +86,13 @@ export class Ripgrep {
     return this.paths.relative(absolute);
   }
 
-  async #command(flags: string[], start: string): Promise<SpawnOptions> {
+  /** A null `start` reads standard input. */
+  async #command(flags: string[], start: string | null): Promise<SpawnOptions> {
     const { rgPath } = await import("@vscode/ripgrep");
     const args = ["--no-config", "--no-messages", "--hidden", "--glob=!.git", `--glob=!${STAGING_GLOB}`, ...flags];
     // Inside a repository this flag would let ignore files from above it apply.
     if (!isInRepository(this.paths.realRoot)) args.push("--no-require-git");
-    return { command: rgPath, args: [...args, "--", start ? `./${start}` : "."] };
+    return { command: rgPath, args: [...args, "--", start === null ? "-" : start ? `./${start}` : "."] };
   }
 }
 

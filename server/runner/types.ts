@@ -118,6 +118,8 @@ export interface SearchQuery {
   exclude?: string[];
   /** Fills `replacements`, with `$1` and `$name` expanded. Nothing is written. */
   replace?: string;
+  /** Searched in place of the files at these paths. */
+  texts?: { path: string; text: string }[];
   limit: number;
 }
 

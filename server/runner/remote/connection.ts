@@ -66,7 +66,7 @@ export class Connection {
 
   /** Resolves once the runner listens. */
   async forward(address: Forward): Promise<void> {
-    const call = this.start("listen", address);
+    const call = this.start("listen", address.port);
     await nextItem(call);
     let open = 0;
     const relay = async (id: unknown): Promise<void> => {

@@ -7,7 +7,6 @@ import { REAPER_NAME } from "../process-groups";
 import type { Runner, SearchQuery, WatchOptions, WriteOptions } from "../types";
 import type { Call } from "./call";
 import { processHandlers, received } from "./process-handlers";
-import type { Forward } from "./protocol";
 import { splice, Tunnel } from "./tunnel";
 
 /** What it returns is the call's result. `call.ended` fires when the server cancels. */
@@ -64,7 +63,7 @@ function networkHandlers(runner: Runner): Record<string, Handler> {
     },
 
     /** Only the server starts calls, so it is told of each connection, and comes for it with `accept`. */
-    async listen(call, { host, port }: Forward) {
+    async listen(call, port: number) {
       const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
         waiting.set(
           ++lastId,
@@ -72,7 +71,7 @@ function networkHandlers(runner: Runner): Record<string, Handler> {
         );
         void call.send({ item: lastId });
       });
-      await once(server.listen(port, host), "listening");
+      await once(server.listen(port, "127.0.0.1"), "listening");
       void call.send({ item: null });
       await untilCancelled(call, () => server.close());
     },

@@ -27,7 +27,7 @@ export interface Opening {
   env: Record<string, string>;
 }
 
-/** A port on the runner's loopback that leads to the same address beside the server. */
+/** A port on the runner's 127.0.0.1 that leads to the same port of `host`, as the server reaches it. */
 export interface Forward {
   host: string;
   port: number;

@@ -83,7 +83,12 @@ export class Supervisor {
     const onLost = (): void => {
       if (this.#current === current) void this.stop();
     };
-    current.then(({ connection }) => connection.closed.then(onLost), onLost);
+    current.then(async ({ connection, launched }) => {
+      await connection.closed;
+      if (this.#current !== current) return;
+      onLost();
+      this.options.log.warn({ root: this.options.root, output: await launched.stop() }, "A runner stopped");
+    }, onLost);
     return current;
   }
 

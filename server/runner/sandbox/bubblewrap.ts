@@ -12,6 +12,8 @@ const MAX_COMPLAINT_CHARS = 2000;
 const CHECK_FOLDERS_MS = 1000;
 /** The descriptors of the sandbox's first process. Files and folders follow them. */
 const [STREAM, INFO, OPTIONS] = [3, 4, 5];
+/** In the sandbox's own network namespace, where the runner may have to stand in for a server on port 80. */
+const OPEN_LOW_PORTS = '{ echo 0 > /proc/sys/net/ipv4/ip_unprivileged_port_start; } 2> /dev/null; exec "$@"';
 
 /** The absolute paths of the programs that make a sandbox. */
 export type Tools = Record<"bwrap" | "slirp4netns" | "unshare", string>;
@@ -37,7 +39,8 @@ export interface Sandbox {
 export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const { tools, command } = options;
   const { args, files, folders } = describe(options);
-  const outer = ["--user", "--map-root-user", "--net", tools.bwrap, "--args", String(OPTIONS), ...command];
+  const bwrap = [tools.bwrap, "--args", String(OPTIONS), ...command];
+  const outer = ["--user", "--map-root-user", "--net", "/bin/sh", "-c", OPEN_LOW_PORTS, "sh", ...bwrap];
   const pipes = Array<"pipe">(OPTIONS - 1 + files.length).fill("pipe");
   const children: ChildProcess[] = [];
   const ends: Promise<unknown>[] = [];

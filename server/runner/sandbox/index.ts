@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 import type { Logger } from "pino";
 import { AppError } from "@/lib/errors";
 import type { Config } from "@/server/config";
+import { ownHost } from "@/server/local-url";
 import { contains } from "../confinement";
 import { createRemoteRunner, type RemoteRunner } from "../remote";
 import type { Forward } from "../remote/protocol";
@@ -20,7 +21,6 @@ const SHARED_DATA = ["agents", "skills"];
 /** Where in the data folder a sandbox may work. */
 const WORKING_DATA = /^\/(projects|worktrees|cloning|agents)\/./;
 const SYSTEM_FOLDER = /^\/(usr|etc|home|tmp|var)?$|^\/(proc|sys|dev|sandbox)(\/|$)/;
-const LOOPBACK_FOR: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
 export interface Place {
   root: string;
@@ -107,11 +107,9 @@ export async function createSandboxes(config: Settings, log: Logger): Promise<Sa
   };
 }
 
-/** The server's own address works unchanged in a sandbox. One that is not loopback is reached as the network is. */
 function forwardsOf(config: Settings, ports: number[]): Forward[] {
-  const host = LOOPBACK_FOR[config.host] ?? config.host;
-  const own = config.port > 0 && /^(127\.|::1$|localhost$)/.test(host) ? [{ host, port: config.port }] : [];
-  return [...own, ...ports.filter((port) => port !== config.port).map((port) => ({ host: "127.0.0.1", port }))];
+  const own = config.port > 0 ? [{ host: ownHost(config), port: config.port }] : [];
+  return [...own, ...ports.filter((port) => port !== config.port).map((port) => ({ host: "localhost", port }))];
 }
 
 function real(paths: string[]): string[] {

@@ -34,7 +34,7 @@ export function sharedPaths(env: Variables): string[] {
 
 export function sharedPorts(env: Variables): number[] {
   return list(env.WHEELHOUSE_SANDBOX_PORTS).map((text) => {
-    if (/^\d+$/.test(text) && Number(text) >= 1024 && Number(text) <= 65535) return Number(text);
-    throw new AppError("bad_request", `WHEELHOUSE_SANDBOX_PORTS: "${text}" is not a port from 1024 to 65535.`);
+    if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535) return Number(text);
+    throw new AppError("bad_request", `WHEELHOUSE_SANDBOX_PORTS: "${text}" is not a port from 1 to 65535.`);
   });
 }
