@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { AppError } from "@/lib/errors";
 import { createGate } from "@/server/auth/gate";
 import type { Services } from "@/server/services";
+import { trustedProxies } from "./client-address";
 import { builtFrontEnd, devFrontEnd } from "./front-end";
 import { createHttpApp, requestListener } from "./requests";
 import { upgradeListener } from "./upgrades";
@@ -17,6 +18,8 @@ export interface Listening {
 
 export async function listen(services: Services): Promise<Listening> {
   const { config, lifetime } = services;
+  // A mistake in the list stops the start, not a sign-in.
+  trustedProxies(config);
   const gate = await createGate(services);
   const server = createServer();
   const base = config.baseUrl?.pathname ?? "/";

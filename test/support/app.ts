@@ -4,7 +4,7 @@ import { connect } from "./client";
 import { createScratch, packageRoot, type ScratchOptions } from "./workspace";
 
 /** The whole server, in this process, on a scratch workspace. It is stopped and removed after the test. */
-export async function startApp(options: ScratchOptions & { baseUrl?: string; team?: boolean } = {}) {
+export async function startApp(options: ScratchOptions & { baseUrl?: string; team?: boolean; grpcPort?: number } = {}) {
   const scratch = createScratch(options);
   const { folder, dataDir, env } = scratch;
   const baseUrl = options.baseUrl ? new URL(options.baseUrl) : null;
@@ -16,6 +16,7 @@ export async function startApp(options: ScratchOptions & { baseUrl?: string; tea
       port,
       baseUrl,
       team: options.team,
+      grpcPort: options.grpcPort,
       packageRoot,
       host: "127.0.0.1",
       version: "0.0.0",

@@ -2,6 +2,7 @@ import type { Context as HonoContext } from "hono";
 import { nanoid } from "nanoid";
 import type { z } from "zod";
 import { AppError, messageOf } from "@/lib/errors";
+import { SHARE_PARAMETER } from "@/lib/team";
 import type { Right } from "@/server/auth/authorize";
 import { checks, createRoutes, type HttpEnv, needs, readBody } from "../http";
 
@@ -36,8 +37,9 @@ export function operationRoutes(operations: Operation[]): ReturnType<typeof crea
   const routes = createRoutes();
   for (const { method, path, right, scope, input, handle } of operations) {
     routes.on(method, path.replace(/\{(\w+)\}/g, ":$1"), scope ? checks(right, scope) : needs(right), async (c) => {
+      const { [SHARE_PARAMETER]: _credential, ...query } = c.req.query();
       const given = {
-        ...c.req.query(),
+        ...query,
         ...(method === "GET" ? {} : parseBody(await readBody(c.env.incoming, MAX_BODY_BYTES))),
         ...c.req.param(),
       };
