@@ -30,6 +30,19 @@ test("a file that was not captured never reads as absent, and the turn says so",
   ).toHaveLength(4);
 });
 
+test("names the ignored files that a command changed or removed", async () => {
+  const files = {
+    ".gitignore": ".env*\nbuild/\ncache/\n",
+    ".env": "A=1",
+    ".env.same": "",
+    "build/a": "",
+    "cache/a": "",
+  };
+  const rig = await startRig({ files });
+  const { changes } = await rig.turn(() => rig.shell("echo B=2 > .env; rm -r build; touch cache/b"));
+  expect(changes.gap).toBe("Undo does not cover .env, build/ (ignored).");
+});
+
 test("leaves out the folder that does not fit, and covers the rest", async () => {
   const rig = await startRig({ limits: { files: 50 }, files: { "src/a.ts": "a\n" } });
   rig.shell("mkdir -p src/generated; cd src/generated; seq 100 | xargs touch");

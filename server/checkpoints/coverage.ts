@@ -23,8 +23,8 @@ export class Coverage {
   }
 
   /**
-   * Says what the turn may have changed without a record. `unrecorded` are files that its tools named, or that were
-   * seen at one end only. A large file that nothing touched is not worth a line on every turn.
+   * Says what the turn may have changed without a record. `unrecorded` are files that its tools named, ignored files
+   * that changed, and files seen at one end only. A large file that nothing touched is not worth a line on every turn.
    */
   gap(unrecorded: string[], limits: Limits): string | null {
     const skipped = [...this.start.skipped, ...this.end.skipped];

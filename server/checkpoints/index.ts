@@ -18,7 +18,8 @@ export function createCheckpoints(
     db,
     workspaces,
     documents,
-  }: Deps<"config" | "log" | "lifetime" | "db" | "workspaces" | "documents">,
+    terminals,
+  }: Deps<"config" | "log" | "lifetime" | "db" | "workspaces" | "documents" | "terminals">,
   limits: Limits = LIMITS,
 ): Checkpoints {
   const records = new Records(db);
@@ -50,6 +51,10 @@ export function createCheckpoints(
     return (write) => documents.reportPersonWrite({ workspaceId, ...write });
   }
 
+  function noteOutsideChange(workspaceId: string, paths?: string[]): void {
+    for (const turn of turns.runningIn(workspaceId)) turn.noteOutsideChange(paths);
+  }
+
   const undoIn = (workspaceId: string): Undo => new Undo(vaultOf(workspaceId), records, reporter(workspaceId));
   const logFailure = (error: unknown): void => log.warn({ err: error }, "A checkpoint failed");
 
@@ -63,7 +68,12 @@ export function createCheckpoints(
     warm(workspaceId) {
       vaultOf(workspaceId).capture().catch(logFailure);
     },
-    begin: (turn, signal) => turns.begin(turn, signal).catch(logFailure),
+    async begin(turn, signal) {
+      // A program that was started earlier writes files with no key being pressed.
+      const noteTerminals = async (): Promise<unknown> =>
+        (await terminals.anyBusy(turn.workspaceId)) && noteOutsideChange(turn.workspaceId);
+      await Promise.all([turns.begin(turn, signal).catch(logFailure), noteTerminals().catch(logFailure)]);
+    },
     async end(turn, activity) {
       try {
         return await turns.end(turn, activity);
@@ -89,9 +99,7 @@ export function createCheckpoints(
       await records.forgetSession(sessionId);
       vaults.get(workspaceId)?.noteGarbage();
     },
-    noteOutsideChange(workspaceId, paths) {
-      for (const turn of turns.runningIn(workspaceId)) turn.noteOutsideChange(paths);
-    },
+    noteOutsideChange,
     onChange,
     tidy: (workspaceId) => vaultOf(workspaceId).tidy(),
   };

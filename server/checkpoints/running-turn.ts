@@ -13,6 +13,7 @@ export class RunningTurn {
   readonly peers = new Set<RunningTurn>();
   /** Known once the turn has ended. `changed` is null if it could not be captured. */
   outcome: { named: Set<string>; ranCommands: boolean; changed: Set<string> | null } | null = null;
+  changedIgnored: () => Promise<string[]> = async () => [];
   readonly #touched = new Set<string>();
   #anyTouched = false;
 

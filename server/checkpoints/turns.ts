@@ -3,6 +3,7 @@ import type { ChangedFile, TurnChanges } from "@/lib/session/types";
 import type { PersonWrite } from "@/server/documents/types";
 import { Blobs } from "./blobs";
 import { Coverage } from "./coverage";
+import { watchIgnored } from "./ignored";
 import type { Limits } from "./limits";
 import type { FileChange, Records, TurnRecord } from "./records";
 import { RunningTurn } from "./running-turn";
@@ -50,6 +51,7 @@ export class Turns {
     const capture = async (): Promise<TurnRecord> => {
       const vault = this.vaultOf(ref.workspaceId);
       const [start, head] = await Promise.all([vault.capture(), vault.userHead()]);
+      turn.changedIgnored = await watchIgnored(vault.runner, start.ignored);
       return { ...NO_RECORD, start, head };
     };
     turn.begun = within(capture(), this.limits.beginMs, signal)
@@ -73,7 +75,8 @@ export class Turns {
       const named = await resolvePaths(vault, activity.namedPaths);
       outcome.named = new Set(named.flatMap((path) => [path, `${path}/`]));
       if (record.start) {
-        const changes = await within(this.#compare(vault, turn, record.start, named), this.limits.endMs);
+        const suspects = activity.ranCommands ? [...named, ...(await turn.changedIgnored())] : named;
+        const changes = await within(this.#compare(vault, turn, record.start, suspects), this.limits.endMs);
         outcome.changed = new Set(changes.files.map(({ path }) => path));
         turn.outcome = outcome;
         record = { ...record, ...changes, files: withDoubts(turn, changes.files), start: null };
@@ -95,13 +98,13 @@ export class Turns {
     vault: Vault,
     turn: RunningTurn,
     start: Snapshot,
-    named: string[],
+    suspects: string[],
   ): Promise<Pick<TurnRecord, "files" | "gap">> {
     const end = await vault.capture();
     const wholes = await vault.git.diff(start.tree, end.tree);
     // A file can end as it began because the agent took out what a person had just saved.
     const saved = turn.journal.paths.filter((path) => !wholes.has(path));
-    const unchanged = named.filter((path) => !wholes.has(path));
+    const unchanged = suspects.filter((path) => !wholes.has(path));
     const versions = await vault.git.versions(end.tree, [...saved, ...unchanged]);
     for (const path of saved) {
       const version = versions.get(path);

@@ -180,3 +180,26 @@ test("an undo that cannot write one file changes none", async () => {
   stop();
   expect([rig.app.read("a.txt"), rig.app.read("z.txt")]).toEqual(["a\n1\n", "just saved\n"]);
 });
+
+test("what a program of the person's wrote during a turn stays, or can be recovered without redo", async () => {
+  const rig = await startRig();
+  const { workspaceId, services, api } = rig.app;
+  const unseen = await rig.turn(() => rig.app.write("outside.txt", "mine"));
+  await rig.checkpoints.undo([unseen], []);
+  const [deleted] = await services.workspaces.runner(workspaceId).trash.list();
+  await api.files.restore.mutate({ workspaceId, id: deleted.id });
+  expect(rig.app.read("outside.txt")).toBe("mine");
+
+  const terminal = services.terminals.get(workspaceId, (await services.terminals.create(workspaceId)).id);
+  terminal.input("touch ready; read go; cat > results.csv\r");
+  await expect.poll(() => rig.exists("ready")).toBe(true);
+  expect(await rig.preview(await rig.turn(() => rig.shell("touch idle")))).toEqual({ idle: "delete clean" });
+
+  terminal.input("\r");
+  await expect.poll(() => terminal.busy()).toBe(true);
+  const turn = await rig.turn(async () => {
+    terminal.input("1,2\r");
+    await expect.poll(() => rig.app.read("results.csv")).toBe("1,2\n");
+  });
+  expect(await rig.preview(turn)).toEqual({ "results.csv": "restore terminal" });
+});

@@ -8,6 +8,9 @@ import type { Snapshot } from "./snapshots";
 import type { Vault } from "./vault";
 import { EXECUTABLE_MODE, FILE_MODE, SYMLINK_MODE, sameVersion, type Version } from "./versions";
 
+/** More deletions than this are generated files, which would bury everything else in the trash. */
+const MAX_TRASHED_FILES = 200;
+
 export type ReportWrite = (write: Omit<PersonWrite, "workspaceId">) => void;
 
 /** What the paths hold now, stored so that it can be brought back. A file that cannot be stored is left out. */
@@ -45,18 +48,20 @@ async function isBehindLink(runner: Runner, path: string): Promise<boolean> {
 /**
  * Turns each file from `before` into `after`, and returns the paths that something stood in the way of.
  * If a file no longer holds `before`, or cannot be written, the others are put back and this fails.
+ * Deleted files go to the trash: one may have been another program's, and redo ends with the next message.
  */
 export async function writeVersions(vault: Vault, steps: UndoStep[], report: ReportWrite): Promise<string[]> {
   const changes = steps.filter(({ before, after }) => !sameVersion(before, after));
   // Deletions go first, since a file may take the place of a folder.
-  const ordered = [...changes.filter(({ after }) => !after), ...changes.filter(({ after }) => after)];
+  const deletions = changes.filter(({ after }) => !after);
+  const ordered = [...deletions, ...changes.filter(({ after }) => after)];
   const done: UndoStep[] = [];
   const blocked: string[] = [];
   try {
     for await (const [step, blobs] of withContents(vault.git, ordered)) {
       if (step.before === null && (await obstacleTo(vault.runner, step.path))) blocked.push(step.path);
       else {
-        await write(vault.runner, step, blobs, report);
+        await write(vault.runner, step, blobs, report, deletions.length <= MAX_TRASHED_FILES);
         done.push(step);
       }
     }
@@ -73,6 +78,7 @@ async function write(
   { path, before, after }: UndoStep,
   blobs: Blobs,
   report: ReportWrite,
+  useTrash = false,
 ): Promise<void> {
   const [from, to] = [blobs.bytesOf(before), blobs.bytesOf(after)];
   const replaced = !after || before?.mode === SYMLINK_MODE || after.mode === SYMLINK_MODE;
@@ -80,7 +86,7 @@ async function write(
     const present = before.mode === SYMLINK_MODE ? await readLink(runner, path) : await runner.files.read(path);
     if (Buffer.compare(present, blobs.bytesOf(before)) !== 0)
       throw new AppError("conflict", `${path} has just changed.`);
-    await runner.files.remove(path);
+    await (useTrash && !after ? runner.trash.put(path) : runner.files.remove(path));
   }
   if (!after || !to) await removeEmptyFolders(runner, path);
   else if (after.mode === SYMLINK_MODE) {

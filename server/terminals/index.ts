@@ -19,6 +19,8 @@ export interface Terminals {
   create(workspaceId: string, options?: NewTerminal): Promise<TerminalInfo>;
   list(workspaceId: string): TerminalInfo[];
   get(workspaceId: string, id: string): Terminal;
+  /** Whether a program is running in any of the workspace's terminals. */
+  anyBusy(workspaceId: string): Promise<boolean>;
   close(workspaceId: string, id: string): Promise<void>;
   onChange(workspaceId: string, listener: () => void): () => void;
 }
@@ -56,6 +58,11 @@ export function createTerminals({ workspaces, lifetime }: Deps<"workspaces" | "l
       const entry = open.get(id);
       if (entry?.workspaceId !== workspaceId) throw new AppError("not_found", "That terminal has been closed.");
       return entry.terminal;
+    },
+
+    async anyBusy(workspaceId) {
+      const busy = terminals.list(workspaceId).map(({ id }) => terminals.get(workspaceId, id).busy());
+      return (await Promise.all(busy)).includes(true);
     },
 
     async close(workspaceId, id) {

@@ -94,9 +94,13 @@ export class Terminal {
     return this.pty.folder();
   }
 
+  /** Whether a program is running in it, other than a shell at its prompt. */
+  async busy(): Promise<boolean> {
+    return !this.#exit && (this.setup.command !== undefined || (await this.pty.foreground()) !== this.pty.program);
+  }
+
   async lastOutput(): Promise<string> {
-    const atPrompt = !this.#exit && !this.setup.command && (await this.pty.foreground()) === this.pty.program;
-    return this.#screen.lastOutput(atPrompt);
+    return this.#screen.lastOutput(!this.#exit && !(await this.busy()));
   }
 
   async close(): Promise<void> {
