@@ -107,6 +107,9 @@ test("search previews a replacement, and replaces exactly what it shows", async 
   ]);
 
   await expect(rows).toHaveCount(2);
+  await page.getByRole("button", { name: "Undo the last replace" }).click();
+  await expect(tree.locator("ins")).toHaveText(["at[3]", "at[4]", "at[5]"]);
+  expect(server.read("a.txt")).toBe("\ufeffget(1)\r\nat[2]\r\nget(3)\r\n");
   await box.press("ArrowDown");
   for (const key of ["End", "Enter"]) await page.keyboard.press(key);
   await expect(activeTab(page)).toHaveText(/c.txt/);

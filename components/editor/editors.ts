@@ -56,7 +56,7 @@ export function showDocument(groupId: number, client: DocumentClient): () => voi
   };
 }
 
-export function reveal(editor: editor.ICodeEditor, { line, column = 1, focus, changed }: Reveal): void {
+export function reveal(editor: editor.ICodeEditor, { line, column = 1, length = 0, focus, changed }: Reveal): void {
   const model = editor.getModel();
   if (model && changed) {
     const ranges = changed.map((number) => new (loadedMonaco().Range)(number, 1, number, 1));
@@ -64,7 +64,7 @@ export function reveal(editor: editor.ICodeEditor, { line, column = 1, focus, ch
   }
   if (line !== undefined) {
     const position = { lineNumber: line, column };
-    if (!changed) editor.setPosition(position);
+    if (!changed) editor.setSelection(new (loadedMonaco().Range)(line, column, line, column + length));
     editor.revealPositionInCenterIfOutsideViewport(position, loadedMonaco().editor.ScrollType.Immediate);
   }
   if (focus) editor.focus();

@@ -23,18 +23,20 @@ export interface OpenFileOptions {
   /** From 1. */
   line?: number;
   column?: number;
+  /** Selects this many characters from there. */
+  length?: number;
   /** False leaves the keyboard where it is. */
   focus?: boolean;
   /** Opens it in a split, to the side. */
   beside?: boolean;
 }
 
-export function openFile(path: string, { line, column, focus = true, beside }: OpenFileOptions = {}): void {
+export function openFile(path: string, { focus = true, beside, ...place }: OpenFileOptions = {}): void {
   if (!can("view")) return;
   const groupId = beside ? groupBeside() : activeGroup().id;
   keepTab(`file:${path}`);
   showTab(`file:${path}`, groupId);
-  useReveal.setState({ groupId, path, line, column, focus }, true);
+  useReveal.setState({ groupId, path, ...place, focus }, true);
   showEditor();
 }
 

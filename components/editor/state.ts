@@ -34,6 +34,7 @@ export interface Reveal {
   path: string;
   line?: number;
   column?: number;
+  length?: number;
   focus: boolean;
   /** Lines to mark as changed. With this, the file scrolls to `line` but its cursor stays. */
   changed?: number[];

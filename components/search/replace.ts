@@ -6,8 +6,9 @@ import { confirm } from "@/components/ui/dialog";
 import { toast } from "@/components/ui/toast";
 import { messageOf } from "@/lib/errors";
 import type { FileMatches, Match } from "@/lib/search/matches";
+import type { ReplaceUndo } from "@/server/search/replace";
 import { useSearchForm } from "./form";
-import { countMatches, dismiss, refresh, useResults } from "./results";
+import { countMatches, refresh, useResults } from "./results";
 
 const FILES_AT_ONCE = 16;
 
@@ -15,9 +16,11 @@ interface Replacing {
   running: boolean;
   /** The files that the last replace left as they were. */
   failures: { path: string; reason: string }[];
+  /** What it takes to undo the last replace. */
+  undo: ReplaceUndo[];
 }
 
-export const useReplacing = create<Replacing>(() => ({ running: false, failures: [] }));
+export const useReplacing = create<Replacing>(() => ({ running: false, failures: [], undo: [] }));
 
 useSearchForm.subscribe(() => useReplacing.setState({ failures: [] }));
 
@@ -51,35 +54,48 @@ export async function replaceAll(): Promise<void> {
 
 /** Sends the matches exactly as they are shown. Resolves with the files that were changed. */
 export async function replace(files: FileMatches[]): Promise<FileMatches[]> {
+  const undo: ReplaceUndo[] = [];
+  const replaced = await changeEach(files, async ({ path, matches }) => {
+    const result = await api.search.replace.mutate({ workspaceId, path, matches: matches.filter(hasReplacement) });
+    undo.push(result.undo);
+    if (!result.saved) toast(t("{path} has unsaved changes, so it was changed in the editor and not saved.", { path }));
+  });
+  if (undo.length > 0) useReplacing.setState({ undo });
+  return replaced;
+}
+
+export async function undoReplace(): Promise<void> {
+  const { undo } = useReplacing.getState();
+  useReplacing.setState({ undo: [] });
+  const undone = await changeEach(undo, (file) => api.search.undoReplace.mutate({ workspaceId, ...file }));
+  // Those that failed can be tried again, as after a lost connection.
+  const done = new Set(undone);
+  useReplacing.setState({ undo: undo.filter((file) => !done.has(file)) });
+}
+
+/** Resolves with the files for which `change` succeeded, and lists the others as failures. */
+async function changeEach<File extends { path: string }>(
+  files: File[],
+  change: (file: File) => Promise<unknown>,
+): Promise<File[]> {
   useReplacing.setState({ running: true, failures: [] });
-  const replaced: FileMatches[] = [];
+  const changed: File[] = [];
   const failures: Replacing["failures"] = [];
   const waiting = files.values();
 
   async function work(): Promise<void> {
     for (const file of waiting) {
-      const { path, matches } = file;
-      try {
-        const { saved } = await api.search.replace.mutate({
-          workspaceId,
-          path,
-          matches: matches.filter(hasReplacement),
-        });
-        replaced.push(file);
-        if (saved) continue;
-        // The disk still holds them, so the next search would list them again.
-        dismiss(path, matches);
-        toast(t("{path} has unsaved changes, so it was changed in the editor and not saved.", { path }));
-      } catch (error) {
-        failures.push({ path, reason: messageOf(error) });
-      }
+      await change(file).then(
+        () => changed.push(file),
+        (error) => failures.push({ path: file.path, reason: messageOf(error) }),
+      );
     }
   }
 
   await Promise.all(Array.from({ length: FILES_AT_ONCE }, work));
   refresh();
   useReplacing.setState({ running: false, failures });
-  return replaced;
+  return changed;
 }
 
 function hasReplacement(match: Match): match is Required<Match> {

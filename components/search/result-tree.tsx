@@ -23,7 +23,7 @@ interface Row {
 }
 
 const open = ({ file, match }: Row, focus: boolean): void =>
-  openFile(file.path, { line: match?.line, column: match && match.start + 1, focus });
+  openFile(file.path, { line: match?.line, column: match && match.start + 1, length: match?.text.length, focus });
 const replaceRow = ({ file, match }: Row) => replace([match ? { path: file.path, matches: [match] } : file]);
 const dismissRow = ({ file, match }: Row): void => dismiss(file.path, match && [match]);
 
@@ -173,10 +173,13 @@ function FileLine({ file, expanded }: { file: FileMatches; expanded: boolean }):
 
 function MatchLine({ match: { before, text, after, replacement } }: { match: Match }): ReactNode {
   const lead = [...before.trimStart()];
+  const cut = lead.length > LEAD_CHARS;
+  // The rest of a word that was cut in two is only noise.
+  const partWord = cut && /\w/.test(lead.at(-LEAD_CHARS - 1) ?? "") ? /^\w+(?=\W)/ : "";
   return (
     <span className="min-w-0 flex-1 overflow-hidden text-ellipsis whitespace-pre text-muted">
-      {lead.length > LEAD_CHARS && "…"}
-      {lead.slice(-LEAD_CHARS).join("")}
+      {cut && "…"}
+      {lead.slice(-LEAD_CHARS).join("").replace(partWord, "")}
       {replacement === undefined ? (
         <mark className="rounded-xs bg-warning/20 text-fg">{text}</mark>
       ) : (

@@ -1,18 +1,18 @@
-import { ChevronsDownUp, ChevronsUpDown, ListFilter, RefreshCw, Search, SearchX } from "lucide-react";
+import { ChevronsDownUp, ChevronsUpDown, ListFilter, RefreshCw, Search, SearchX, Undo2 } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { t } from "@/components/i18n";
 import { IconButton } from "@/components/ui/button";
 import { ViewHeader } from "@/components/ui/sections";
 import { Callout, EmptyState, Spinner } from "@/components/ui/states";
 import { useSearchForm } from "./form";
-import { describeCount, useReplacing } from "./replace";
+import { describeCount, undoReplace, useReplacing } from "./replace";
 import { ResultTree } from "./result-tree";
 import { search, setCollapsed, useResults } from "./results";
 import { SearchFields } from "./search-fields";
 
 export function SearchView(): ReactNode {
   const { files, status, truncated, error, collapsed } = useResults();
-  const { running, failures } = useReplacing();
+  const { running, failures, undo } = useReplacing();
   const filtering = useSearchForm((form) => form.filtering);
   const tree = useRef<HTMLDivElement>(null);
   const allCollapsed = files.length > 0 && files.every(({ path }) => collapsed.has(path));
@@ -20,6 +20,15 @@ export function SearchView(): ReactNode {
   return (
     <>
       <ViewHeader title={t("Search")}>
+        {undo.length > 0 && (
+          <IconButton
+            size="sm"
+            icon={Undo2}
+            label={t("Undo the last replace")}
+            disabled={running}
+            onClick={undoReplace}
+          />
+        )}
         <IconButton
           size="sm"
           icon={ListFilter}
@@ -86,7 +95,7 @@ export function SearchView(): ReactNode {
             <EmptyState
               icon={SearchX}
               title={t("No results")}
-              description={t("Ignored files, binary files and unsaved text are not searched.")}
+              description={t("Ignored files and binary files are not searched.")}
             />
           )}
         </div>

@@ -137,6 +137,10 @@ export function createDocuments({
 
     liveText: (workspaceId, path) => live.get(idOf({ workspaceId, path }))?.document.room.text ?? null,
     openPaths: (workspaceId) => openIn(workspaceId).map(({ key }) => key.path),
+    unsavedTexts: (workspaceId) =>
+      openIn(workspaceId).flatMap(({ key, document }) =>
+        document.dirty ? { path: key.path, text: document.room.text } : [],
+      ),
 
     onLiveChange(listener) {
       liveListeners.add(listener);

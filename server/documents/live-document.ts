@@ -52,7 +52,7 @@ export class LiveDocument {
     const [draft, disk] = await Promise.all([store.draft(file.key), file.read()]);
     const initial = draft ?? (typeof disk === "string" && seed !== null ? seed : file.readable(disk).text);
     const document = new LiveDocument(file, store, host, initial, disk);
-    if (typeof disk === "string" && seed === null && !document.#dirty) {
+    if (typeof disk === "string" && seed === null && !document.dirty) {
       await document.close();
       file.readable(disk);
     }
@@ -142,7 +142,7 @@ export class LiveDocument {
     const disk = this.file.readable(this.#disk);
     // Refuses a file that can never be saved, before its text is touched.
     if (disk.lossy) await encodeText(disk.text, disk);
-    const wasDirty = this.#dirty;
+    const wasDirty = this.dirty;
     const before = this.room.text;
     const after = change(before);
     if (after === before) return false;
@@ -252,14 +252,14 @@ export class LiveDocument {
     return typeof this.#disk === "string" ? this.#ancestor : this.#disk.text;
   }
 
-  get #dirty(): boolean {
+  get dirty(): boolean {
     return this.room.text !== this.#savedText;
   }
 
   get #status(): DocumentStatus {
     const format = this.#format;
     return {
-      dirty: this.#dirty,
+      dirty: this.dirty,
       unreadable: typeof this.#disk === "string" ? this.#disk : null,
       lossy: format?.lossy ?? false,
       encoding: format?.encoding ?? "utf-8",

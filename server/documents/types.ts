@@ -34,6 +34,8 @@ export interface Documents {
   /** Null unless the file is open in an editor. */
   liveText(workspaceId: string, path: string): string | null;
   openPaths(workspaceId: string): string[];
+  /** The open files that have unsaved typing, with their live text. */
+  unsavedTexts(workspaceId: string): { path: string; text: string }[];
   onLiveChange(listener: (change: LiveChange) => void): () => void;
   /** Fires for every save, and for unsaved typing that an agent's write carries to disk. */
   onPersonWrite(listener: (write: PersonWrite) => void): () => void;

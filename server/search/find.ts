@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { describeMatch, type FileMatches, MAX_SEARCH_MATCHES, type Match } from "@/lib/search/matches";
 import { splitGlobs, toRipgrepTemplate } from "@/lib/search/syntax";
-import type { Runner } from "@/server/runner/types";
+import type { Deps } from "@/server/services";
 
 const field = z.string().max(10_000, "A search field holds at most 10,000 characters.");
 
@@ -21,7 +21,8 @@ export const findSchema = z.object({
 export type FindUpdate = { type: "found"; files: FileMatches[] } | { type: "done"; truncated: boolean };
 
 export async function* find(
-  runner: Runner,
+  { workspaces, documents }: Deps<"workspaces" | "documents">,
+  workspaceId: string,
   { include, exclude, replacement, ...query }: z.infer<typeof findSchema>,
   signal: AbortSignal,
 ): AsyncGenerator<FindUpdate> {
@@ -29,7 +30,14 @@ export async function* find(
   const replace = query.regex && replacement ? toRipgrepTemplate(replacement) : undefined;
   const globs = { include: splitGlobs(include), exclude: splitGlobs(exclude) };
   let count = 0;
-  for await (const lines of runner.search({ ...query, ...globs, replace, limit: MAX_SEARCH_MATCHES + 1 }, signal)) {
+  const whole = {
+    ...query,
+    ...globs,
+    replace,
+    texts: documents.unsavedTexts(workspaceId),
+    limit: MAX_SEARCH_MATCHES + 1,
+  };
+  for await (const lines of workspaces.runner(workspaceId).search(whole, signal)) {
     const files = new Map<string, Match[]>();
     for (const found of lines) {
       for (const [index, range] of found.ranges.entries()) {

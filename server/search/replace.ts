@@ -1,8 +1,9 @@
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
 import { applyReplacements, MAX_SEARCH_MATCHES } from "@/lib/search/matches";
-import { mergeText } from "@/lib/text/merge";
-import { decodeText } from "@/server/documents/codec";
+import { applyEdits, editsBetween } from "@/lib/text/edits";
+import { normalizeEndings } from "@/server/documents/codec";
 import type { Deps } from "@/server/services";
 
 const offset = z.number().int().min(0);
@@ -26,21 +27,44 @@ export const replaceSchema = z.object({
     .max(MAX_SEARCH_MATCHES),
 });
 
+export const undoSchema = z.object({
+  path: z.string(),
+  /** Of the text that the replace left, which is the only one that `edits` fit. */
+  digest: z.string(),
+  edits: z.array(z.object({ start: offset, end: offset, text: z.string() })),
+});
+
+export type ReplaceUndo = z.infer<typeof undoSchema>;
+
 /** Makes all of a file's replacements or none. In a file with unsaved typing they join it, and are not saved. */
 export async function replaceInFile(
   { workspaces, documents }: Deps<"workspaces" | "documents">,
   workspaceId: string,
   { path, matches }: z.infer<typeof replaceSchema>,
-): Promise<{ saved: boolean }> {
-  const { files } = workspaces.runner(workspaceId);
-  const unsaved = (await documents.unsavedPaths(workspaceId)).includes(await files.resolve(path));
-  // The search read the disk, and typing may since have moved the lines that it found.
-  const searched = unsaved ? (await decodeText(await files.read(path)))?.text : undefined;
+): Promise<{ saved: boolean; undo: ReplaceUndo }> {
+  let [before, after] = ["", ""];
   await documents.editText(workspaceId, path, (live) => {
-    const base = searched ?? live;
-    const { text, conflicts } = mergeText(base, live, applyReplacements(base, matches));
-    if (conflicts.length > 0) throw new AppError("conflict", "A matching line has unsaved changes. Save it first.");
-    return text;
+    [before, after] = [live, normalizeEndings(applyReplacements(live, matches))];
+    return after;
   });
-  return { saved: !unsaved };
+  const resolved = await workspaces.runner(workspaceId).files.resolve(path);
+  return {
+    saved: !documents.unsavedTexts(workspaceId).some((unsaved) => unsaved.path === resolved),
+    undo: { path, digest: digestOf(after), edits: editsBetween(after, before) },
+  };
+}
+
+export async function undoReplace(
+  { documents }: Deps<"documents">,
+  workspaceId: string,
+  { path, digest, edits }: ReplaceUndo,
+): Promise<void> {
+  await documents.editText(workspaceId, path, (live) => {
+    if (digestOf(live) !== digest) throw new AppError("conflict", "It has been changed again since the replace.");
+    return applyEdits(live, edits);
+  });
+}
+
+function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("base64url");
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { MAX_SEARCH_MATCHES } from "@/lib/search/matches";
+import { openEditor } from "@/test/documents/editors";
 import { startApp } from "@/test/support/app";
 
 async function start(files) {
@@ -79,6 +80,34 @@ test("only what was shown is replaced", async () => {
 
   await expect(app.replace("latin1.txt", found["latin1.txt"])).rejects.toThrow("not valid UTF-8");
   expect(app.readBytes("latin1.txt")).toEqual(latin1);
+});
+
+test("unsaved text is searched and replaced, and a replace is undone unless its file has changed again", async () => {
+  const files = {
+    "typed.txt": "one\ngone cat\n",
+    "mixed.txt": "\ufeffcat 🙂 cat\r\nkeep\ncat\r\n",
+    "later.txt": "cat",
+  };
+  const app = await start(files);
+  const editor = await openEditor(app, "typed.txt");
+  editor.client.edit([{ start: 3, end: 12, text: "\n\n界 cat" }]);
+  await editor.client.flush();
+  expect(await app.paths({ pattern: "gone" })).toEqual([]);
+  expect(await app.paths({ pattern: "cat", exclude: "typed.*" })).toEqual(["later.txt", "mixed.txt"]);
+  await expect(app.find({ pattern: "(", regex: true })).rejects.toThrow("Invalid regular expression");
+
+  const { found } = await app.find({ pattern: "cat", replacement: "dog" });
+  expect(found["typed.txt"]).toMatchObject([{ line: 3, start: 2 }]);
+  const [typed, mixed, later] = await Promise.all(Object.keys(files).map((path) => app.replace(path, found[path])));
+  expect([typed.saved, mixed.saved, app.read("typed.txt")]).toEqual([false, true, files["typed.txt"]]);
+  await expect.poll(() => editor.text).toBe("one\n\n界 dog\n");
+
+  const undo = (replaced) => app.api.search.undoReplace.mutate({ workspaceId: app.workspaceId, ...replaced.undo });
+  app.write("later.txt", "dogs");
+  await expect(undo(later)).rejects.toThrow("changed again");
+  await Promise.all([undo(typed), undo(mixed)]);
+  expect([app.read("mixed.txt"), app.read("later.txt")]).toEqual([files["mixed.txt"], "dogs"]);
+  await expect.poll(() => editor.text).toBe("one\n\n界 cat\n");
 });
 
 test("a search stops at its limit and says so", async () => {
