@@ -92,8 +92,9 @@ export class DocumentStore {
       .execute();
   }
 
-  /** `rename` gives a path's new name, or null if it stays. */
+  /** `rename` gives a path's new name, or null if it stays. Unsaved text at the new name is never replaced. */
   async move(workspaceId: string, rename: (path: string) => string | null): Promise<void> {
+    const unsaved = new Set(await this.unsavedPaths(workspaceId));
     await this.db.transaction().execute(async (trx) => {
       for (const table of ["drafts", "file_encodings"] as const) {
         for (const { path } of await trx
@@ -103,7 +104,13 @@ export class DocumentStore {
           .execute()) {
           const to = rename(path);
           if (to === null) continue;
-          await trx.deleteFrom(table).where("workspace_id", "=", workspaceId).where("path", "=", to).execute();
+          const stays = table === "drafts" && unsaved.has(to);
+          if (stays && unsaved.has(path)) continue;
+          await trx
+            .deleteFrom(table)
+            .where("workspace_id", "=", workspaceId)
+            .where("path", "=", stays ? path : to)
+            .execute();
           await trx
             .updateTable(table)
             .set({ path: to })

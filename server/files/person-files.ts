@@ -1,3 +1,4 @@
+import { movedPath } from "@/lib/documents/paths";
 import { AppError } from "@/lib/errors";
 import { joinPath, nameOf, parentOf, stemLength } from "@/lib/files";
 import type { Files, Runner, TrashEntry } from "@/server/runner/types";
@@ -31,7 +32,12 @@ export class PersonFiles {
     return this.#reported([path], () => this.#files.write(path, content, overwrite ? {} : { expected: null }));
   }
 
-  move(from: string, to: string): Promise<void> {
+  async move(from: string, to: string): Promise<void> {
+    const unsaved = await this.services.documents.unsavedPaths(this.workspaceId);
+    const taken = unsaved.map((path) => movedPath(path, from, to)).find((path) => path && unsaved.includes(path));
+    if (taken && !(await this.#files.stat(to))) {
+      throw new AppError("conflict", `The deleted "${taken}" still has unsaved text. Save or discard that first.`);
+    }
     return this.#reported([from, to], async () => {
       await this.#files.move(from, to);
       await this.services.documents.moved(this.workspaceId, from, to);

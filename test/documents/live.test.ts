@@ -336,3 +336,19 @@ test("the server hears when a document opens, changes, is saved and closes", asy
       ["close", null],
     ]);
 });
+
+test("a file that is moved onto a deleted one never replaces its unsaved text", async () => {
+  const app = await startApp({ files: { "old.txt": "one\ntwo\nthree\n", "new.txt": "one\ntwo\n" } });
+  const { workspaceId } = app;
+  const [old, fresh] = await Promise.all([openEditor(app, "old.txt"), openEditor(app, "new.txt")]);
+  old.type("one", " typed");
+  fresh.type("two", " saved");
+  await Promise.all([old.client.flush(), fresh.client.flush()]);
+  await app.services.workspaces.runner(workspaceId).files.remove("old.txt");
+  const move = () => app.api.files.move.mutate({ workspaceId, from: "new.txt", to: "old.txt" });
+  await expect(move()).rejects.toThrow('"old.txt" still has unsaved text');
+
+  await fresh.save();
+  await move();
+  expect((await openEditor(app, "old.txt")).text).toBe("one typed\ntwo saved\n");
+});
