@@ -27,7 +27,7 @@ export async function askToClose(): Promise<void> {
 
 export async function askToRemoveWorktree(): Promise<void> {
   const description = t(
-    "Its folder is deleted, ignored files included, and its sessions can no longer be opened. Commits that are not merged stay on its branch.",
+    "Its folder is deleted, ignored files included, and its sessions move to the main workspace. Commits that are not merged stay on its branch.",
   );
   if (!(await confirm({ title: t("Remove this worktree?"), description, action: t("Remove worktree"), danger: true })))
     return;

@@ -36,6 +36,8 @@ export interface Uploads {
   claim(sessionId: string, attachments: Attachment[]): Promise<void>;
   /** Deletes a session's uploads, except those that another session has claimed too. */
   release(sessionId: string, workspaceId: string): Promise<void>;
+  /** Hands all of one workspace's uploads to another. */
+  move(fromId: string, toId: string): Promise<void>;
   /** A workspace's processes may not see the data folder, so this puts a copy beside it. Returns the copy's path. */
   copyFor(workspaceId: string, upload: Upload): Promise<string>;
 }
@@ -140,6 +142,10 @@ export function createUploads({ config, db, workspaces }: Deps<"config" | "db" |
         const runner = workspaces.runner(workspaceId);
         await runner.exec({ command: "rm", args: ["-rf", copyFolderOf(runner, id)] });
       }
+    },
+
+    async move(fromId, toId) {
+      await db.updateTable("uploads").set({ workspace_id: toId }).where("workspace_id", "=", fromId).execute();
     },
 
     async copyFor(workspaceId, { id, name, file }) {

@@ -102,3 +102,24 @@ test("150,000 files and a 1 GB file do not hold up a turn, which says what it le
   });
   expect(Number.parseInt(execFileSync("du", ["-sk", join(app.dataDir, "state")]).toString(), 10)).toBeLessThan(1024);
 });
+
+test("a worktree is not removed with unsaved text in it, and its sessions go on in the main workspace", async () => {
+  const { app, model } = await start({ git: true, files: { "f.txt": lines(3) } });
+  const { id: workspaceId } = await app.api.workspaces.addWorktree.mutate({ workspaceId: app.workspaceId });
+  const inWorktree = Object.create(app, { workspaceId: { value: workspaceId } });
+  const there = openChat(inWorktree);
+  await there.say("said in the worktree");
+  const editor = await openEditor(inWorktree, "f.txt");
+  editor.type("line 1", " unsaved");
+  await editor.client.flush();
+  const remove = () => app.api.workspaces.removeWorktree.mutate({ workspaceId });
+  await expect(remove()).rejects.toThrow("unsaved text in f.txt");
+  await editor.client.act({ kind: "revert" });
+  await expect.poll(() => app.services.documents.unsavedPaths(workspaceId)).toEqual([]);
+  await remove();
+
+  expect(app.services.sessions.list(app.workspaceId)).toMatchObject([{ id: there.sessionId }]);
+  const turn = await openChat(app, {}, there.sessionId).say("said afterwards");
+  expect([turn.index, turn.outcome]).toEqual([1, { reason: "completed" }]);
+  expect(model.requests().at(-1).raw).toContain("said in the worktree");
+});

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
+import { listPaths } from "@/lib/git/paths";
 import { authorize } from "@/server/auth/authorize";
 import { expandFolder, suggestFolders } from "@/server/git/folders";
 import { addWorktree, mergeBack, parentOf, removeWorktree } from "@/server/git/worktrees";
@@ -73,7 +74,14 @@ export const workspacesRouter = router({
 
   removeWorktree: workspaceProcedure("run").mutation(async ({ ctx: { services, workspace } }) => {
     await refuseWhileWorking(services, workspace.id);
+    const parentId = parentOf(workspace);
+    const unsaved = await services.documents.unsavedPaths(workspace.id);
+    if (unsaved.length > 0) {
+      throw new AppError("conflict", `The worktree has unsaved text in ${listPaths(unsaved)}. Save or discard it.`);
+    }
     if (services.subSessions.folders.has(workspace.id)) return services.subSessions.folders.remove(workspace.id);
-    return services.git.change(parentOf(workspace), () => removeWorktree(services, workspace.id));
+    const result = await services.git.change(parentId, () => removeWorktree(services, workspace.id));
+    await services.sessions.moveAll(workspace.id, parentId);
+    return result;
   }),
 });
