@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { AppWindow, Eye, X } from "lucide-react";
+import { Eye, X } from "lucide-react";
 import { type DragEvent, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { addToChat } from "@/components/composer/draft";
 import { FileIcon } from "@/components/files/file-icon";
@@ -75,7 +75,7 @@ function TabItem({ tab, group, drop }: TabItemProps): ReactNode {
   const element = useRef<HTMLDivElement>(null);
   const path = pathOfTab(tab);
   const document = useDocument(path);
-  const viewTitle = useTabs(({ views }) => (path === null ? views[targetOf(tab)]?.title : undefined));
+  const view = useTabs(({ views }) => (path === null ? views[targetOf(tab)] : undefined));
   const inActiveGroup = useTabs(({ activeGroup }) => activeGroup === group.id);
   const transient = useTabs((tabs) => tabs.transient === tab);
   const selected = group.order[0] === tab;
@@ -84,7 +84,7 @@ function TabItem({ tab, group, drop }: TabItemProps): ReactNode {
   const conflicted = Boolean(document?.status?.conflicts.length);
   const preview = tab.startsWith("preview:");
   const name = nameOf(path ?? "");
-  const title = viewTitle ?? (preview ? t("Preview {name}", { name }) : name);
+  const title = view?.title ?? (preview ? t("Preview {name}", { name }) : name);
   const namesake =
     path !== null && group.tabs.some((other) => pathOfTab(other) !== path && nameOf(pathOfTab(other) ?? "") === name);
   const close = (): void => void closeTabs([tab], group.id).catch(reportError);
@@ -138,7 +138,7 @@ function TabItem({ tab, group, drop }: TabItemProps): ReactNode {
         )}
       >
         {path === null ? (
-          <AppWindow className="size-3.5 shrink-0 text-muted" aria-hidden />
+          view && <view.icon className="size-3.5 shrink-0 text-muted" aria-hidden />
         ) : preview ? (
           <Eye className="size-3.5 shrink-0 text-muted" aria-hidden />
         ) : (

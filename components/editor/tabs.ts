@@ -1,3 +1,4 @@
+import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
@@ -14,6 +15,7 @@ export type Tab = `${"file" | "preview" | "view"}:${string}`;
 export interface View {
   id: string;
   title: string;
+  icon: LucideIcon;
   component: ComponentType;
 }
 

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Check, FileText, Minus, Plus, Undo2 } from "lucide-react";
+import { Check, FileText, GitCompare, Minus, Plus, Undo2 } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { create } from "zustand";
 import { workspaceId } from "@/components/api/boot";
@@ -22,7 +22,7 @@ export const useShownChange = create<{ area: DiffArea; path: string } | null>(()
 export function openGitDiff(change: { area: DiffArea; path: string }): void {
   useShownChange.setState(change, true);
   const name = nameOf(change.path.replace(/\/$/, ""));
-  openView({ id: "git-diff", title: t("{name} (changes)", { name }), component: GitDiff });
+  openView({ id: "git-diff", title: t("{name} (changes)", { name }), icon: GitCompare, component: GitDiff });
 }
 
 function GitDiff(): ReactNode {

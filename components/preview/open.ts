@@ -1,3 +1,4 @@
+import { AppWindow } from "lucide-react";
 import { create } from "zustand";
 import { workspaceId } from "@/components/api/boot";
 import { openView } from "@/components/editor/open";
@@ -18,5 +19,5 @@ const PreviewView = lazyComponent(async () => (await import("./preview-view")).P
 /** Without an address it shows the last one, or the servers to choose from. */
 export function openPreview(address?: LocalAddress): void {
   if (address) usePreviewAddress.setState(address, true);
-  openView({ id: "preview", title: t("App Preview"), component: PreviewView });
+  openView({ id: "preview", title: t("App Preview"), icon: AppWindow, component: PreviewView });
 }

@@ -1,3 +1,4 @@
+import { FileDiff } from "lucide-react";
 import { api, queryClient, trpc } from "@/components/api/client";
 import { openView } from "@/components/editor/open";
 import { t } from "@/components/i18n";
@@ -23,6 +24,7 @@ export function showDiff(scope: ReviewScope, path: string, focus = true): void {
   openView({
     id: REVIEW_TAB,
     title: t("{name} (review)", { name: nameOf(path) }),
+    icon: FileDiff,
     component: ReviewTab,
   });
 }
