@@ -92,6 +92,24 @@ test("Send now stops the turn and sends that message, and the rest follow", asyn
   ]);
 });
 
+test("a queue resumed after its workspace was closed is refused, and runs once that is open again", async () => {
+  const { app, model, sessions } = await setUp({ files: { "other/a.txt": "" } });
+  const open = () => app.services.workspaces.add({ root: `${app.folder}/other` });
+  const { id: workspaceId } = await open();
+  const chat = openChat({ api: app.api, workspaceId });
+  model.reply("long job", { text: "Working. ", hold: model.hold() });
+  model.reply("waiting", { tools: [{ name: "bash", input: { command: "ls" } }] }, ({ toolResults }) => toolResults[0]);
+  const [job, waiting] = [await chat.send("long job"), await chat.send("waiting")];
+  await chat.stop();
+  await chat.ended(job);
+  await app.api.workspaces.close.mutate({ workspaceId });
+  const resume = () => sessions.queue.resume.mutate({ sessionId: chat.sessionId });
+  await expect(resume()).rejects.toThrow(/workspace/);
+  await open();
+  await resume();
+  expect(replyOf(await chat.ended(waiting))).toContain("a.txt");
+});
+
 test("a full queue refuses more and keeps what it has", async () => {
   const { chat, busy } = await setUp();
   await busy();

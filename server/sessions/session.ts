@@ -116,6 +116,7 @@ export class Session {
         throw new AppError("bad_request", "A message needs text or an attachment.");
       }
       if (await this.store.hasReceipt(this.head.id, input.id)) return;
+      this.#assertWorkspaceOpen();
       const latest = this.head.queue.findLast((queued) => queued.config)?.config ?? this.head.config;
       const keyOwner = this.deps.config.team && overrides?.model_provider?.api_key ? id : undefined;
       const config = overrides && (await this.#recipes.derive(latest, overrides, { keyOwner }));
@@ -206,6 +207,7 @@ export class Session {
 
   sendQueuedNow(id: string): Promise<void> {
     return this.#command(() => {
+      this.#assertWorkspaceOpen();
       this.#queue.putFirst(id);
       this.#keepQueueGoing = this.#running !== null && !this.head.queuePaused;
       this.#running?.turn.stop("stopped");
@@ -215,6 +217,7 @@ export class Session {
 
   resumeQueue(): Promise<void> {
     return this.#command(() => {
+      this.#assertWorkspaceOpen();
       this.log.patch({ queuePaused: false });
       this.#startNextTurn();
     });
@@ -288,6 +291,11 @@ export class Session {
   #checkMode({ mode }: SessionConfig): void {
     if (limitMode(mode, this.head.modeLimit) === mode) return;
     throw new AppError("forbidden", "A sub-agent cannot have a looser mode than its parent. Change the parent's mode.");
+  }
+
+  /** A session outlasts its workspace, but a turn that began without one would never end. */
+  #assertWorkspaceOpen(): void {
+    this.deps.workspaces.get(this.head.workspaceId);
   }
 
   #steer(message: UserMessage): void {
