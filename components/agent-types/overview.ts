@@ -22,3 +22,11 @@ export async function confirmed(title: string, action: string, change: () => Pro
   await change().catch(reportError);
   await refreshOverview();
 }
+
+/** What the server is told about a save under `name` of something that was called `original`, or is new. */
+export function saveTarget(
+  original: string | undefined,
+  name: string,
+): { name: string; rename?: string; create?: boolean } {
+  return original === undefined ? { name: name.trim(), create: true } : { name: original, rename: name.trim() };
+}

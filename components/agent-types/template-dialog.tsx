@@ -6,6 +6,7 @@ import { api, trpc } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { IconButton } from "@/components/ui/button";
 import { promptText } from "@/components/ui/dialog";
+import { EditDialog } from "@/components/ui/edit-dialog";
 import { Field, Input, Select } from "@/components/ui/fields";
 import {
   fitsStacks,
@@ -16,8 +17,7 @@ import {
   type Template,
   variablesOf,
 } from "@/lib/agent-types/templates";
-import { EditDialog, saveTarget } from "./edit-dialog";
-import type { Overview } from "./overview";
+import { type Overview, refreshOverview, saveTarget } from "./overview";
 import { SectionEditor } from "./section-editor";
 
 /** No template can have this name, so the draft extends the saved ones and never itself. */
@@ -70,7 +70,9 @@ export function TemplateDialog({ overview, original, initial, onClose }: Templat
     <EditDialog
       title={original ? t("Edit {name}", { name: original }) : t("New template")}
       changed={value !== initial || name !== (original ?? "")}
-      save={() => api.agentTypes.saveTemplate.mutate({ ...saveTarget(original, name), edit: value })}
+      save={() =>
+        api.agentTypes.saveTemplate.mutate({ ...saveTarget(original, name), edit: value }).then(refreshOverview)
+      }
       onClose={onClose}
     >
       <div className="grid h-full overflow-y-auto md:grid-cols-2 md:overflow-hidden">

@@ -1,13 +1,13 @@
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
+import { EditDialog } from "@/components/ui/edit-dialog";
 import { Checkbox, Field, Input, Select, Textarea } from "@/components/ui/fields";
 import { SettingsSection } from "@/components/ui/sections";
 import type { Definition } from "@/lib/agent-types/definitions";
 import type { GuidanceKind } from "@/lib/guidance";
-import { EditDialog, saveTarget } from "./edit-dialog";
 import { ModelFields } from "./model-fields";
-import type { Overview } from "./overview";
+import { type Overview, refreshOverview, saveTarget } from "./overview";
 import { ToolPicker } from "./tool-picker";
 
 interface TypeDialogProps {
@@ -27,7 +27,7 @@ export function TypeDialog({ overview, original, initial, onClose }: TypeDialogP
 
   function save(): Promise<void> {
     const edit = { ...value, extension_options: parseOptions(options) };
-    return api.agentTypes.saveType.mutate({ ...saveTarget(original, name), edit });
+    return api.agentTypes.saveType.mutate({ ...saveTarget(original, name), edit }).then(refreshOverview);
   }
 
   return (

@@ -1,6 +1,7 @@
 import agentTypes from "../agent-types/zh.json";
 import agents from "../agents/zh.json";
 import audit from "../audit/zh.json";
+import automation from "../automation/zh.json";
 import chat from "../chat/zh.json";
 import compare from "../compare/zh.json";
 import composer from "../composer/zh.json";
@@ -10,7 +11,9 @@ import git from "../git/zh.json";
 import guidance from "../guidance/zh.json";
 import languages from "../languages/zh.json";
 import mcp from "../mcp/zh.json";
+import memory from "../memory/zh.json";
 import palette from "../palette/zh.json";
+import plugins from "../plugins/zh.json";
 import policy from "../policy/zh.json";
 import presence from "../presence/zh.json";
 import preview from "../preview/zh.json";
@@ -29,6 +32,9 @@ import usage from "../usage/zh.json";
 import workspaces from "../workspaces/zh.json";
 
 export const zh: Record<string, string> = {
+  ...automation,
+  ...memory,
+  ...plugins,
   ...agentTypes,
   ...agents,
   ...audit,

@@ -2,6 +2,7 @@ import {
   BookOpen,
   Bot,
   Braces,
+  Brain,
   ChartColumn,
   CircleUser,
   ClipboardList,
@@ -10,6 +11,7 @@ import {
   KeyRound,
   type LucideIcon,
   Plug,
+  Puzzle,
   ScrollText,
   Settings2,
   Shapes,
@@ -29,6 +31,8 @@ import { GuidanceSettings } from "@/components/guidance/guidance-settings";
 import { t } from "@/components/i18n";
 import { LanguagesSettings } from "@/components/languages/languages-settings";
 import { McpSettings } from "@/components/mcp/mcp-settings";
+import { MemorySettings } from "@/components/memory/memory-settings";
+import { PluginsSettings } from "@/components/plugins/plugins-settings";
 import { PolicySettings } from "@/components/policy/policy-settings";
 import { OwnKeysSettings } from "@/components/providers/own-keys";
 import { ProvidersSettings } from "@/components/providers/providers-settings";
@@ -67,9 +71,11 @@ const SECTIONS: Section[] = [
   { id: "agent-types", title: t("Agent types"), icon: Shapes, Page: AgentTypesSettings, needs: "admin" },
   { id: "prompts", title: t("Prompts"), icon: ScrollText, Page: PromptsSettings, needs: "admin" },
   { id: "guidance", title: t("Rules and skills"), icon: BookOpen, Page: GuidanceSettings },
+  { id: "memory", title: t("Memory"), icon: Brain, Page: MemorySettings },
   { id: "policy", title: t("Guard"), icon: ShieldCheck, Page: PolicySettings, needs: "run" },
   { id: "mcp", title: t("MCP servers"), icon: Plug, Page: McpSettings, needs: "run" },
   { id: "languages", title: t("Language servers"), icon: Braces, Page: LanguagesSettings, needs: "run" },
+  { id: "plugins", title: t("Plugins"), icon: Puzzle, Page: PluginsSettings, needs: "admin" },
   { id: "audit", title: t("Audit log"), icon: ClipboardList, Page: AuditSettings, needs: "admin" },
 ];
 const PAGES = SECTIONS.filter(({ needs, team }) => (!needs || can(needs)) && (!team || boot.team));

@@ -2,7 +2,7 @@ import { create } from "zustand";
 import { persist } from "zustand/middleware";
 import { workspaceId } from "@/components/api/boot";
 
-export type SidebarView = "sessions" | "files" | "search" | "git" | "review";
+export type SidebarView = "sessions" | "files" | "search" | "git" | "review" | "automation";
 export type PanelTab = "terminal" | "problems";
 export type SettingsPage =
   | "general"
@@ -19,6 +19,8 @@ export type SettingsPage =
   | "mcp"
   | "languages"
   | "guidance"
+  | "memory"
+  | "plugins"
   | "agent-types"
   | "prompts";
 export type Pane = "chat" | "sidebar" | "editor" | "panel";

@@ -8,6 +8,7 @@ export const shellCommands: Command[] = [
   { id: "view.panel", title: t("Toggle Bottom Panel"), keys: "$mod+KeyJ", run: togglePanel },
   { id: "view.chat", title: t("Toggle Chat"), keys: "$mod+Alt+KeyB", run: toggleChat },
   { id: "view.sessions", title: t("Show Sessions"), run: () => showSidebar("sessions") },
+  { id: "view.automation", title: t("Show Automation"), run: () => showSidebar("automation") },
   { id: "view.theme", title: t("Toggle Dark Theme"), run: () => setTheme(useDark.getState() ? "light" : "dark") },
   { id: "view.settings", title: t("Open Settings"), keys: "$mod+Comma", run: () => openSettings() },
 ];

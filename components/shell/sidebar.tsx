@@ -1,4 +1,4 @@
-import { FileDiff, Files, GitBranch, type LucideIcon, MessagesSquare, Search } from "lucide-react";
+import { FileDiff, Files, GitBranch, type LucideIcon, MessagesSquare, Search, Workflow } from "lucide-react";
 import type { ComponentType, ReactNode } from "react";
 import { FilesView } from "@/components/files/files-view";
 import { t } from "@/components/i18n";
@@ -29,6 +29,12 @@ export const SIDEBAR_VIEWS: { id: SidebarView; title: string; icon: LucideIcon; 
     title: t("Source Control"),
     icon: GitBranch,
     View: lazyComponent(async () => (await import("@/components/git/git-view")).GitView),
+  },
+  {
+    id: "automation",
+    title: t("Automation"),
+    icon: Workflow,
+    View: lazyComponent(async () => (await import("@/components/automation/automation-view")).AutomationView),
   },
 ];
 

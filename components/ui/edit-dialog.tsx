@@ -1,10 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { t } from "@/components/i18n";
-import { Button } from "@/components/ui/button";
-import { confirm, Dialog } from "@/components/ui/dialog";
-import { Callout } from "@/components/ui/states";
-import { refreshOverview } from "./overview";
+import { Button } from "./button";
+import { confirm, Dialog } from "./dialog";
+import { Callout } from "./states";
 
 interface EditDialogProps {
   title: string;
@@ -16,7 +15,7 @@ interface EditDialogProps {
 
 /** A refused save shows why and keeps the form, and closing asks before it drops changes. */
 export function EditDialog({ title, changed, save, onClose, children }: EditDialogProps): ReactNode {
-  const saving = useMutation({ mutationFn: async () => save(), onSuccess: () => refreshOverview().then(onClose) });
+  const saving = useMutation({ mutationFn: async () => save(), onSuccess: () => onClose() });
   async function leave(): Promise<void> {
     if (!changed || (await confirm({ title: t("Discard your changes?"), action: t("Discard"), danger: true })))
       onClose();
@@ -44,12 +43,4 @@ export function EditDialog({ title, changed, save, onClose, children }: EditDial
       {children}
     </Dialog>
   );
-}
-
-/** What the server is told about a save under `name` of something that was called `original`, or is new. */
-export function saveTarget(
-  original: string | undefined,
-  name: string,
-): { name: string; rename?: string; create?: boolean } {
-  return original === undefined ? { name: name.trim(), create: true } : { name: original, rename: name.trim() };
 }
