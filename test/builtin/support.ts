@@ -43,6 +43,7 @@ export async function setUp({
     const agent = await app.services.backends.get("builtin").start({
       sessionId: chat.sessionId,
       workspaceId: app.workspaceId,
+      personId: "owner",
       resume: null,
       model: modelId,
       setup,

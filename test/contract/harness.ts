@@ -60,6 +60,7 @@ export async function startAgent(app: TestApp, backend: string, setup: AgentSetu
   const { signal } = new AbortController();
   const agent = await app.services.backends.get(backend).start({
     ...{ sessionId: chat.sessionId, workspaceId: app.workspaceId, resume: null, model: null, setup, signal },
+    personId: "owner",
     host: {
       emit: (update) => void updates.push(update),
       async requestPermission({ action }) {
