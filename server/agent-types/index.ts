@@ -221,7 +221,8 @@ export function createAgentTypes(deps: Needs): AgentTypes {
       if (objection) throw new AppError("bad_request", `${objection}. Choose another agent or agent type.`);
       const { tools: allowed, mcpServers = [] } = setupFor(wanted, chosen.backend).setup;
       const unused = allowed && mcpServers.find(({ name }) => !allowed.some((tool) => isToolOf(name, tool)));
-      if (unused) {
+      // A sub-agent is handed its parent's servers, wanted or not.
+      if (unused && !wanted.isSubAgent) {
         throw new AppError(
           "bad_request",
           `agent_config.context_servers.${unused.name}: the agent type "${wanted.agentType}" allows none of its tools.`,

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { isActive } from "@/lib/session/sub-agents";
 import type { Deps } from "@/server/services";
 import type { Session } from "@/server/sessions/session";
+import type { Delegation } from "./request";
 
 const STATUSES = {
   starting: "Pending",
@@ -35,5 +37,27 @@ export async function activityOf({ providers }: Deps<"providers">, session: Sess
     model: config.model ?? (await session.describe()).setup.provider?.model ?? usual,
     last_activity: new Date(activeAt).toISOString(),
     created_at: new Date(createdAt).toISOString(),
+  };
+}
+
+/** Both parts are read at one moment, so that a report shows in one or the other. */
+export async function delegationOf(
+  { sessions }: Deps<"sessions">,
+  parent: Session,
+  after?: string,
+): Promise<Delegation> {
+  const children = sessions
+    .all()
+    .filter((child) => child.parentId === parent.head.id && (isActive(child) || child.task?.unreported));
+  const { turns } = parent.log.state;
+  const later = after ? turns.slice(turns.findIndex(({ id }) => id === after) + 1) : [];
+  const next = later.find(({ messages }) => messages.some(({ fromSession }) => fromSession));
+  const opened = await Promise.all(children.map(({ id }) => sessions.open(id)));
+  await parent.log.flushed();
+  return {
+    pending: opened.flatMap(({ head, log }) =>
+      log.stored.turns.slice(-1).map(({ id }) => ({ session_id: head.id, turn_id: id })),
+    ),
+    next_turn_id: next?.id ?? null,
   };
 }

@@ -58,3 +58,11 @@ export type ChatRequest = z.infer<typeof chatRequestSchema>;
 
 export const chatReplySchema = z.object({ project_id: z.string(), session_id: z.string(), request_id: z.string() });
 export type ChatReply = z.infer<typeof chatReplySchema>;
+
+export const delegationSchema = z.object({
+  pending: z
+    .array(z.object({ session_id: z.string(), turn_id: z.string() }))
+    .describe("The sub-agents that are at work, or whose report is on its way."),
+  next_turn_id: z.string().nullable().describe("The first turn after `after` that a sub-agent's message started."),
+});
+export type Delegation = z.infer<typeof delegationSchema>;

@@ -9,7 +9,10 @@ export interface Connection {
 }
 
 async function request({ url, token }: Connection, path: string, init: RequestInit = {}): Promise<Response> {
-  const response = await fetch(url + path, { ...init, headers: { authorization: `Bearer ${token}` } }).catch(() => {
+  const response = await fetch(url + path, {
+    ...init,
+    headers: { ...init.headers, authorization: `Bearer ${token}` },
+  }).catch(() => {
     throw new AppError("unavailable", `No Wheelhouse answers at ${url}.`);
   });
   if (response.ok) return response;
@@ -28,20 +31,22 @@ export function post<Data>(connection: Connection, path: string, body: object): 
   return get(connection, path, { method: "POST", body: JSON.stringify(body) });
 }
 
+export type WantedTurn = { requestId: string } | { turnId: string };
+
 export async function* follow(
   connection: Connection,
   sessionId: string,
-  requestId: string,
-): AsyncGenerator<Omit<ProgressEvent, "id">> {
-  const { body } = await request(
-    connection,
-    `agent/progress/${sessionId}?${new URLSearchParams({ request_id: requestId })}`,
-  );
+  wanted: WantedTurn,
+): AsyncGenerator<{ id: string; event: Omit<ProgressEvent, "id"> }> {
+  const path = `agent/progress/${sessionId}`;
+  const { body } = await ("turnId" in wanted
+    ? request(connection, path, { headers: { "last-event-id": `${wanted.turnId}:0:0` } })
+    : request(connection, `${path}?${new URLSearchParams({ request_id: wanted.requestId })}`));
   try {
-    for await (const { event, data } of body
+    for await (const { id = "", event, data } of body
       ?.pipeThrough(new TextDecoderStream())
       .pipeThrough(new EventSourceParserStream()) ?? []) {
-      if (event !== "ping") yield JSON.parse(data);
+      if (event !== "ping") yield { id, event: JSON.parse(data) };
     }
   } catch {
     throw new AppError("unavailable", "The connection to the server was lost. The session keeps what was said.");

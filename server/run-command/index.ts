@@ -2,18 +2,17 @@ import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { AppError } from "@/lib/errors";
-import type { RequestPart } from "@/lib/session/types";
 import type { ChatReply } from "@/server/chat-api/request";
 import type { Config } from "@/server/config";
 import { parseBaseUrl, parseFlags, parseOptions } from "@/server/options";
 import { readServerFile } from "@/server/server-file";
-import { askAtTerminal, printable } from "./ask";
-import { type Connection, follow, get, post } from "./client";
+import { type Connection, get, post } from "./client";
+import { report } from "./report";
 
 const HELP = `Usage: wheelhouse run "prompt" [options]
 
 Sends one message and prints the reply. A prompt of - is read from standard input. It uses the server that
-runs on the data folder, or starts one for as long as the turn takes.
+runs on the data folder, or starts one for as long as the turn and its sub-agents take.
 
   --folder <path>     The workspace (default: the current folder)
   --session <id>      Continue this session (default: a new one)
@@ -105,47 +104,4 @@ async function localServer(config: Config): Promise<Connection & { close(): Prom
     // A team's server leaves no token there.
     return { ...running, token: running.token || (config.env.WHEELHOUSE_TOKEN ?? ""), close: async () => {} };
   }
-}
-
-async function report(connection: Connection, { session_id, request_id }: ChatReply, json: boolean): Promise<number> {
-  process.once(
-    "SIGINT",
-    () => void post(connection, "agent/session/cancel", { session_id }).finally(() => process.exit(130)),
-  );
-  const asked = new Set<string>();
-  let midLine = false;
-  const note = (line: unknown): void => {
-    if (midLine) process.stdout.write("\n");
-    midLine = false;
-    if (line && !json) console.error(printable(String(line)));
-  };
-  for await (const event of follow(connection, session_id, request_id)) {
-    const { subType, messageType, data } = event;
-    if (json) console.log(JSON.stringify(event));
-    else if (subType === "agent_message_chunk") {
-      const chunk = printable((data.content as { text: string }).text);
-      process.stdout.write(chunk);
-      midLine = !chunk.endsWith("\n");
-    }
-    if (subType === "notice") note(data.text);
-    if (subType.startsWith("tool_call") && (data.status === "completed" || data.status === "failed"))
-      note(`[${data.status}] ${data.title}`);
-    if (subType.endsWith("_request") && !asked.has(String(data.id))) {
-      asked.add(String(data.id));
-      note("");
-      await post(connection, `api/sessions/${session_id}/requests/${data.id}`, {
-        answer: await askAtTerminal(data as unknown as RequestPart),
-      });
-    }
-    if (messageType === "sessionPromptEnd") {
-      note(
-        subType === "end_turn"
-          ? ""
-          : `wheelhouse: ${[data.description, data.message, data.advice].filter(Boolean).join(" ")}`,
-      );
-      note(`Session ${session_id}`);
-      return subType === "end_turn" ? 0 : 1;
-    }
-  }
-  throw new AppError("unavailable", "The server closed the stream before the turn ended.");
 }

@@ -221,6 +221,14 @@ test("context_servers replaces the configured MCP servers, and only enabled ones
   expect(await offered({ off: { enabled: false } })).toEqual([]);
 });
 
+test("a sub-agent that allows no MCP tool starts although its parent has context_servers", async () => {
+  const { model, run } = await startApi();
+  const input = { task_description: "Look it over", agent_type: "reviewer" };
+  model.reply("delegate", { tools: [{ name: "create_sub_session", input }] }, "Handed over");
+  await run({ prompt: "delegate", agent_config: { context_servers: { a: { command: "true" } } } });
+  expect(model.requests("delegate")[1].toolResults.join()).toContain('"success":true');
+});
+
 test("agent_server merges over the configured agent", async () => {
   const { app, run } = await startApi();
   const agent = join(import.meta.dirname, "report-agent.mjs");

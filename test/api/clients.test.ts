@@ -118,6 +118,16 @@ test("wheelhouse run prints the reply, with or without a running server, and fai
   });
   expect(await run(["x", "--type", "nope"])).toMatchObject({ code: 1, stderr: expect.stringContaining('"nope"') });
 
+  // The sub-agent's write waits for an answer, so the parent's turn ends first.
+  const delegate = { name: "create_sub_session", input: { task_description: "write" } };
+  model.reply("delegate", { tools: [delegate] }, "Handed over");
+  model.reply("[2Jdone", "It has reported");
+  expect(await run(["delegate"])).toMatchObject({
+    code: 0,
+    stdout: "Handed over\nIt has reported\n",
+    stderr: expect.stringContaining("Rejected"),
+  });
+
   await server.kill();
   const { code, stdout } = await run(["-", "--json", "--mode", "accept_edits"], "write");
   expect([code, JSON.parse(stdout.trim().split("\n").at(-1)).subType, server.read("a.txt")]).toEqual([

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { AppError } from "@/lib/errors";
 import { answerSchema } from "@/lib/session/inputs";
 import type { Turn } from "@/lib/session/types";
+import { delegationOf } from "@/server/chat-api/activity";
+import { delegationSchema } from "@/server/chat-api/request";
 import { toMarkdown } from "@/server/sessions/transcript";
 import { enveloped } from "./chat";
 import { envelope, type Operation, operation } from "./operation";
@@ -84,6 +86,19 @@ export const sessionOperations: Operation[] = [
         queue_paused: found.head.queuePaused,
       });
     },
+  }),
+
+  operation({
+    ...shared,
+    method: "GET",
+    path: "/api/sessions/{id}/sub-sessions",
+    right: "view",
+    scope: "session",
+    summary: "What is still to come from the session's sub-agents",
+    input: session.extend({ after: z.string().optional().describe("The id of the last turn that you have read.") }),
+    output: enveloped(delegationSchema),
+    handle: async ({ id, after }, { services, actor }) =>
+      envelope(await delegationOf(services, await services.chatApi.session(actor, "view", id), after)),
   }),
 
   operation({
