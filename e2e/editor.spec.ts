@@ -21,6 +21,12 @@ test("tabs, splits, positions and the git gutter", async ({ page, ide }) => {
   await typeAfter(page, "three", "");
   await page.keyboard.press("ControlOrMeta+Shift+k");
   for (const mark of ["modified", "added", "deleted"]) await expect(page.locator(`.git-${mark}`)).toHaveCount(1);
+  await page.keyboard.press("Control+Shift+g");
+  await page.getByRole("textbox", { name: "Commit message" }).fill("Change");
+  await page.keyboard.press("ControlOrMeta+Enter");
+  await page.getByRole("dialog", { name: "Commit without the unsaved changes?" }).getByText("Cancel").click();
+  await page.getByRole("button", { name: "Files", exact: true }).click();
+  await typeAfter(page, "four", "");
   await page.keyboard.press("ControlOrMeta+s");
   await expect(tab(page, "a.txt")).toBeVisible();
   server.git("commit", "-am", "Change");

@@ -1,10 +1,12 @@
 import { workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
+import { isDirty, useDocuments } from "@/components/editor/state";
 import { t } from "@/components/i18n";
 import { showSidebar } from "@/components/shell/layout";
 import { confirm, promptText, showDialog } from "@/components/ui/dialog";
 import { toast } from "@/components/ui/toast";
 import { messageOf } from "@/lib/errors";
+import { listPaths } from "@/lib/git/paths";
 import type { Branch, GitChange } from "@/lib/git/types";
 import { BranchPicker } from "./branch-picker";
 import { type GitTask, useCommitMessage, useGitWork, useWantsMessageFocus } from "./state";
@@ -68,11 +70,25 @@ export async function commit(amend = false): Promise<void> {
   const { text: message } = useCommitMessage.getState();
   if (!repository || useGitWork.getState().task === "commit") return;
   if (!message.trim() && !repository.operation && !amend) return focusCommitMessage();
+  const everything = repository.staged.length === 0;
+  if (everything && !amend && !(await agreeToLeaveUnsaved())) return;
   const work = async (): Promise<void> => {
-    await api.git.commit.mutate({ workspaceId, message, amend, orAll: repository.staged.length === 0 });
+    await api.git.commit.mutate({ workspaceId, message, amend, orAll: everything });
     useCommitMessage.setState(({ text }) => ({ text: text === message ? "" : text }));
   };
   await run("commit", work, t("Committed"));
+}
+
+async function agreeToLeaveUnsaved(): Promise<boolean> {
+  const paths = [...useDocuments.getState()].flatMap(([path, state]) => (isDirty(state) ? path : []));
+  if (paths.length === 0) return true;
+  return confirm({
+    title: t("Commit without the unsaved changes?"),
+    description: t("What you have typed in {paths} is not saved, so the commit leaves it out.", {
+      paths: listPaths(paths),
+    }),
+    action: t("Commit anyway"),
+  });
 }
 
 export async function abort(): Promise<void> {
