@@ -120,9 +120,16 @@ test("two flooding terminals leave the page, Ctrl+C and other people working", a
 test("a dev server opens in the preview, reloads hot, and cannot act as the user", async ({ ide, page }) => {
   const main = (text) => `document.querySelector("h1").textContent = "${text}"; import.meta.hot.accept();`;
   const html = '<!doctype html><h1></h1><input aria-label="Kept"><script type="module" src="/main.js"></script>';
-  const server = await ide.start({ files: { "index.html": html, "main.js": main("First") } });
+  const server = await ide.start({ files: { "index.html": html, "main.js": main("First"), "dot.png": "" } });
   const port = await freePort();
-  await page.keyboard.press("Control+Backquote");
+  await test.step("a terminal that is slow to appear leaves the keyboard with quick open", async () => {
+    await page.keyboard.press("Control+Backquote");
+    await page.keyboard.press("ControlOrMeta+P");
+    await expect(screenOf(page)).toContainText("project");
+    await expect(page.getByRole("dialog").getByRole("combobox")).toBeFocused();
+    await page.keyboard.press("Escape");
+    await page.locator(".xterm").click();
+  });
   await run(page, `node ${join(packageRoot, "node_modules/vite/bin/vite.js")} --port ${port}`);
   await expect(screenOf(page)).toContainText("h + enter");
   await followLink(page, "http://localhost");
@@ -133,7 +140,10 @@ test("a dev server opens in the preview, reloads hot, and cannot act as the user
   const app = page.getByTitle("App Preview", { exact: true }).and(page.locator("iframe")).contentFrame();
   await expect(app.getByRole("heading")).toHaveText("First");
   await app.getByLabel("Kept").fill("state");
+  await page.getByRole("treeitem", { name: "dot.png" }).click();
+  await expect(page.getByRole("textbox", { name: "Preview address" })).toBeHidden();
   server.write("main.js", main("Second"));
+  await page.getByRole("tab", { name: "App Preview" }).click();
   await expect(app.getByRole("heading")).toHaveText("Second");
   await expect(app.getByLabel("Kept")).toHaveValue("state");
 

@@ -87,7 +87,8 @@ export function mountTerminal(host: HTMLElement, id: string, onConnected: (conne
     const anotherChosen = chosenId !== id && terminals?.some((terminal) => terminal.id === chosenId);
     if (!wantsFocus || anotherChosen) return;
     useTerminals.setState({ wantsFocus: false });
-    xterm.focus();
+    // A terminal that was slow to appear must not get what is being typed into a dialog, such as quick open.
+    if (!document.activeElement?.closest("[role=dialog][data-state=open]")) xterm.focus();
   };
   const subscriptions = [
     useTerminals.subscribe(follow),
