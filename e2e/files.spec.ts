@@ -149,32 +149,32 @@ test("files are created, dragged, uploaded, downloaded and recovered, on plain H
   ]);
 });
 
-test("a folder of 20,000 entries draws only what is in sight, and reveals the open file", async ({ ide, page }) => {
-  await ide.start({
-    files: Object.fromEntries(Array.from({ length: 20_000 }, (_, index) => [`many/file-${index}.txt`, ""])),
-  });
-  const [tree, row] = [treeOf(page), rowIn(page)];
-  await page.keyboard.press("ControlOrMeta+P");
-  await page.keyboard.type("file-12345");
-  await page.getByRole("option", { name: /file-12345\.txt/ }).click();
-  await expect(row("file-12345.txt")).toBeInViewport();
-  await expect(row("file-12345.txt")).toHaveAttribute("aria-setsize", "20000");
-  await tree.press("End");
-  await expect(row("file-19999.txt")).toBeInViewport();
-  expect(await tree.getByRole("treeitem").count()).toBeLessThan(100);
-});
-
-test("without watchers, the workspace opens with a notice and an open file still follows the disk", async ({
-  ide,
-  page,
-}) => {
+test("20,000 entries in a folder, with no watchers left", async ({ ide, page }) => {
   const refuse =
     'import fs from "node:fs"; fs.watch = () => { throw Object.assign(new Error(), { code: "ENOSPC" }); };';
-  const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(refuse)}` };
-  const server = await ide.start({ env, files: { "a.txt": "before" } });
-  await expect(page.getByText("run out of file watchers (ENOSPC)")).toBeVisible();
-  await rowIn(page)("a.txt").click();
-  await expect(page.locator(".view-lines")).toHaveText("before");
-  server.write("a.txt", "after");
-  await expect(page.locator(".view-lines")).toHaveText("after");
+  const many = Object.fromEntries(Array.from({ length: 20_000 }, (_, index) => [`many/file-${index}.txt`, ""]));
+  const server = await ide.start({
+    env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(refuse)}` },
+    files: { ...many, "a.txt": "before" },
+  });
+  const [tree, row] = [treeOf(page), rowIn(page)];
+
+  await test.step("the workspace opens with a notice, and an open file still follows the disk", async () => {
+    await expect(page.getByText("run out of file watchers (ENOSPC)")).toBeVisible();
+    await row("a.txt").click();
+    await expect(page.locator(".view-lines")).toHaveText("before");
+    server.write("a.txt", "after");
+    await expect(page.locator(".view-lines")).toHaveText("after");
+  });
+
+  await test.step("the tree reveals the open file, and draws only what is in sight", async () => {
+    await page.keyboard.press("ControlOrMeta+P");
+    await page.keyboard.type("file-12345");
+    await page.getByRole("option", { name: /file-12345\.txt/ }).click();
+    await expect(row("file-12345.txt")).toBeInViewport();
+    await expect(row("file-12345.txt")).toHaveAttribute("aria-setsize", "20000");
+    await tree.press("End");
+    await expect(row("file-19999.txt")).toBeInViewport();
+    expect(await tree.getByRole("treeitem").count()).toBeLessThan(100);
+  });
 });
