@@ -46,6 +46,16 @@ export function processContract(open: Open) {
       expect(await text(echo.stdout)).toBe("late\n");
     });
 
+    test("large transfers in both directions at once do not block each other", async () => {
+      const large = Buffer.alloc(2_000_000);
+      const { runner } = await open({ files: { large } });
+      const sizes = [1, 2, 3, 4].flatMap(() => [
+        runner.files.read("large").then(({ length }) => length),
+        runner.exec({ command: "wc", args: ["-c"], stdin: large }).then(({ stdout }) => Number(stdout)),
+      ]);
+      expect(new Set(await Promise.all(sizes))).toEqual(new Set([large.length]));
+    });
+
     test("killing a process, or closing the runner, ends all of its descendants and no others", async () => {
       const { runner } = await open();
       const [first, second] = await Promise.all(

@@ -84,7 +84,7 @@ describe.runIf(canSandbox)("in team mode", () => {
 
   test("the server refuses to start without a sandbox, and says how to get one", async () => {
     const without = startLaidOut(({ env, base }) => ({ env: { ...env, PATH: join(base, "bin") } }));
-    await expect(without).rejects.toThrow(/none is available[^]*apt install bubblewrap slirp4netns/);
+    await expect(without).rejects.toThrow(/none is available.*apt install bubblewrap slirp4netns/s);
     const badPort = startLaidOut(({ env }) => ({ env: { ...env, WHEELHOUSE_SANDBOX_PORTS: "web" } }));
     await expect(badPort).rejects.toThrow('"web" is not a port');
   });

@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { createServer } from "node:http2";
-import type { Duplex } from "node:stream";
+import { Duplex } from "node:stream";
 import type { Logger } from "pino";
 import { AppError } from "@/lib/errors";
 import { createRunner } from "..";
@@ -50,7 +50,17 @@ export async function serveRunner(stream: Duplex, log: Logger): Promise<void> {
   });
   await new Promise((resolve) => {
     server.on("session", (session) => session.on("close", resolve).setLocalWindowSize(CONNECTION_WINDOW_BYTES));
-    server.emit("connection", stream.on("end", resolve).on("close", resolve));
+    server.emit("connection", alwaysReading(stream.on("end", resolve).on("close", resolve)));
   });
   await runner?.close();
+}
+
+/**
+ * Node's HTTP/2 stops reading while it writes, so two ends that both fill the socket wait for each other for ever.
+ * This end reads on. What it buffers is bounded by the windows that it has granted.
+ */
+function alwaysReading(stream: Duplex): Duplex {
+  const eager = new Duplex({ read() {}, write: (bytes, _encoding, done) => void stream.write(bytes, done) });
+  stream.on("data", (bytes) => eager.push(bytes)).on("error", () => eager.destroy());
+  return eager;
 }
