@@ -19,7 +19,7 @@ export async function main(args: string[], where: { packageRoot: string; dev: bo
 }
 
 async function serve(args: string[], where: { packageRoot: string; dev: boolean }): Promise<void> {
-  const { open, help, printVersion, ...options } = parseOptions(args, process.cwd());
+  const { open, help, printVersion, reset, ...options } = parseOptions(args, process.cwd());
   if (help || printVersion) return console.log(help ? HELP : version);
 
   const { startApp } = await import("./app");
@@ -42,6 +42,16 @@ async function serve(args: string[], where: { packageRoot: string; dev: boolean 
 
   const link = `${options.baseUrl?.href ?? app.url}${app.token && `?token=${encodeURIComponent(app.token)}`}`;
   console.log(`Wheelhouse ${version} is serving ${options.folder}\n\n  ${link}\n`);
+  if (reset !== undefined) {
+    const { team } = app.services;
+    const person = team?.roster.byEmail(reset);
+    const token = person && (await team?.invitations.create(person, { email: reset, admin: false, membership: null }));
+    console.log(
+      token
+        ? `Reset the password of ${reset} at ${link}?invitation=${token}`
+        : `No account has the address "${reset}".`,
+    );
+  }
   if (options.team && app.token) console.log("Whoever opens this link first becomes the team's admin.");
   const { grpcPort } = app.services.config;
   if (grpcPort) console.log(`gRPC is on port ${grpcPort}.`);

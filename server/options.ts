@@ -16,6 +16,7 @@ Serves a browser IDE on a folder (default: the current one).
   --base-url <url>   The address that people open, when it has a name or a proxy
   --grpc-port <n>    Also serve gRPC on this port
   --team             Accounts, roles and a sandbox for each workspace
+  --reset <email>    With --team, also print a link that resets this person's password
   --no-open          Do not open a browser
   --version          Print the version
   --help             Print this text
@@ -33,6 +34,7 @@ const FLAGS = {
   "base-url": { type: "string" },
   "grpc-port": { type: "string" },
   team: { type: "boolean", default: false },
+  reset: { type: "string" },
   "no-open": { type: "boolean", default: false },
   help: { type: "boolean", short: "h", default: false },
   version: { type: "boolean", short: "v", default: false },
@@ -41,6 +43,8 @@ const FLAGS = {
 export interface Options
   extends Pick<Config, "folder" | "dataDir" | "team" | "host" | "port" | "grpcPort" | "baseUrl"> {
   open: boolean;
+  /** The address of someone who is locked out. */
+  reset?: string;
   help: boolean;
   printVersion: boolean;
 }
@@ -51,6 +55,7 @@ export function parseOptions(args: string[], cwd: string): Options {
   if (positionals.length > 1) {
     throw new AppError("bad_request", `Expected one folder, got ${positionals.length}. Quote a path that has spaces.`);
   }
+  if (values.reset !== undefined && !values.team) throw new AppError("bad_request", "--reset needs --team.");
   if (!values.host.trim()) throw new AppError("bad_request", "--host must not be empty.");
   return {
     folder: resolve(cwd, positionals[0] ?? "."),
@@ -60,6 +65,7 @@ export function parseOptions(args: string[], cwd: string): Options {
     port: parsePort(values.port, "--port"),
     grpcPort: values["grpc-port"] === undefined ? undefined : parsePort(values["grpc-port"], "--grpc-port"),
     baseUrl: values["base-url"] === undefined ? null : parseBaseUrl(values["base-url"], "--base-url"),
+    reset: values.reset?.trim().toLowerCase(),
     open: !values["no-open"],
     help: values.help,
     printVersion: values.version,

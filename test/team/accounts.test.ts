@@ -1,6 +1,8 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { status } from "@grpc/grpc-js";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -51,6 +53,22 @@ test("a one-person data folder becomes a team's with everything kept, and does n
   expect((await fetch(`${app.url}api/me`, { headers: { cookie: admin.cookie } })).status).toBe(200);
   await app.services.lifetime.close();
   await expect(start({ ...app.services.config, team: false })).rejects.toThrow("belongs to a team");
+
+  // Whoever can start the server can let a locked-out admin back in.
+  const args = [CLI, app.folder, "--team", "--port=0", "--data-dir", app.dataDir, "--reset", admin.email];
+  const child = spawn(process.execPath, args, { env: app.env });
+  const exited = once(child, "exit");
+  onTestFinished(() => void child.kill());
+  let link;
+  for await (const line of createInterface(child.stdout)) {
+    expect(line).not.toContain(app.token);
+    link = line.match(/(http\S+)\?invitation=(\S+)/);
+    if (link) break;
+  }
+  const body = { token: link[2], password: "a fresh password" };
+  expect((await postJson(link[1], "/sign-in/invitation", body)).status).toBe(200);
+  child.kill();
+  await exited;
 });
 
 test("an invitation makes one account, for its own address, and there is no other way to sign up", async () => {
@@ -128,7 +146,7 @@ test("signing out, a new password, a reset and a removal each cut the right brow
   await expect(team.signIn(person.email)).rejects.toThrow("password is wrong");
 
   const reset = () => team.admin.api.people.resetPassword.mutate({ personId: person.id });
-  const redeem = (token) => postJson(team.url, "/sign-in/invitation", { token, name: "x", password: PASSWORD });
+  const redeem = (token) => postJson(team.url, "/sign-in/invitation", { token, password: PASSWORD });
   const back = team.client({ cookie: cookieOf(await redeem(await reset())) });
   expect([await statusOf(person), await statusOf(back)]).toEqual([401, 200]);
 

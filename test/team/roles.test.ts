@@ -3,6 +3,8 @@ import { createEncoder, toUint8Array, writeAny } from "lib0/encoding";
 import { nanoid } from "nanoid";
 import { expect, test } from "vitest";
 import { openChat, replyOf } from "@/test/support/chat";
+import { cookieOf } from "@/test/support/people";
+import { freePort } from "@/test/support/proxy";
 import { closed, startFullTeam, upgradeStatus } from "./support";
 
 async function attach(person, terminalId) {
@@ -105,4 +107,20 @@ test("a link shows one conversation, and ends with its revocation, its expiry or
   await admin.api.members.set.mutate({ workspaceId, personId: editor.id, role: "viewer" });
   await orphan.closed;
   expect(await admin.api.shares.list.query({ sessionId })).toEqual([]);
+});
+
+test("a workspace's dev server never gets an account's cookie", async () => {
+  const port = await freePort();
+  const echo = `require("http").createServer((request, response) => response.end(request.headers.cookie))
+    .listen(${port}, "0.0.0.0", () => console.log("listening"));`;
+  const team = await startFullTeam({ files: { "echo.cjs": echo } });
+  const { workspaceId } = team;
+  const editor = await team.join("editor");
+  const { id } = await editor.api.terminals.create.mutate({ workspaceId, command: "node", args: ["echo.cjs"] });
+  await (await attach(editor, id)).shows("listening");
+  await expect(fetch(`http://127.0.0.1:${port}/`)).rejects.toMatchObject({ cause: { code: "ECONNREFUSED" } });
+
+  const link = await editor.api.previews.open.mutate({ workspaceId, port, ideOrigin: team.url });
+  const cookie = `${editor.cookie}; ${cookieOf(await fetch(link, { redirect: "manual" }))}; own=1`;
+  expect(await (await fetch(new URL("/", link), { headers: { cookie } })).text()).toBe("own=1");
 });
