@@ -3,7 +3,7 @@ import { chromiumPath } from "./test/support/chromium";
 
 export default defineConfig({
   testDir: "e2e",
-  workers: 1,
+  workers: 2,
   timeout: 90_000,
   expect: { timeout: 15_000 },
   reporter: "list",

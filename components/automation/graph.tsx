@@ -1,9 +1,19 @@
 import "@xyflow/react/base.css";
 import { Graph, layout } from "@dagrejs/dagre";
-import { Background, Handle, MarkerType, type Node, type NodeProps, Position, ReactFlow } from "@xyflow/react";
+import {
+  Background,
+  Handle,
+  MarkerType,
+  type Node,
+  type NodeProps,
+  Position,
+  ReactFlow,
+  useReactFlow,
+  useReactFlowStore,
+} from "@xyflow/react";
 import clsx from "clsx";
 import { Bot, SquareTerminal, UserCheck } from "lucide-react";
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, useEffect, useMemo } from "react";
 import { t } from "@/components/i18n";
 import type { WorkflowNode } from "@/lib/automation/schema";
 import type { NodeState } from "@/lib/automation/types";
@@ -48,6 +58,17 @@ function NodeCard({ data: { node, status, chosen, choose } }: NodeProps<Card>): 
       <Handle type="source" position={Position.Bottom} className={HANDLE} />
     </>
   );
+}
+
+const FIT = { maxZoom: 1 };
+
+function KeepFitted(): null {
+  const { fitView } = useReactFlow();
+  const area = useReactFlowStore(({ width, height }) => width * height);
+  useEffect(() => {
+    if (area > 0) void fitView(FIT);
+  }, [area, fitView]);
+  return null;
 }
 
 const NODE_TYPES = { card: NodeCard };
@@ -95,10 +116,12 @@ export function WorkflowGraph({ nodes, states, chosen, onChoose, onConnect }: Wo
       onConnect={({ source, target }) => onConnect?.(Number(source), Number(target))}
       deleteKeyCode={null}
       fitView
-      fitViewOptions={{ maxZoom: 1 }}
+      fitViewOptions={FIT}
+      minZoom={0.2}
       className="bg-panel! [&_.react-flow\_\_attribution]:bg-transparent! [&_.react-flow\_\_attribution_a]:text-faint!"
     >
       <Background color="var(--line-strong)" />
+      <KeepFitted />
     </ReactFlow>
   );
 }

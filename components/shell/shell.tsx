@@ -59,6 +59,7 @@ export function Shell(): ReactNode {
       {settings && <SettingsDialog page={settings} />}
       <DialogHost />
       <Toaster
+        className="font-sans!"
         theme={dark ? "dark" : "light"}
         position={narrow ? "top-center" : "bottom-left"}
         offset={36}
