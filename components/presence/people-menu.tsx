@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { workspaceId } from "@/components/api/boot";
 import { t } from "@/components/i18n";
+import { useNarrow } from "@/components/shell/layout";
 import { Menu, type MenuItem } from "@/components/ui/menu";
 import type { Visitor } from "@/lib/presence";
 import { Avatars, peerClass, peerName } from "./avatar";
@@ -23,6 +24,7 @@ function whereIs(visitor: Visitor): string {
 export function PeopleMenu(): ReactNode {
   const visitors = peopleIn(useVisitors());
   const following = useFollowing();
+  const narrow = useNarrow();
   if (visitors.length === 0) return null;
   const leader = visitors.find(({ person }) => person.id === following)?.person;
   const label = t("Here now: {names}", { names: visitors.map(({ person }) => peerName(person)).join(", ") });
@@ -40,11 +42,14 @@ export function PeopleMenu(): ReactNode {
       {leader && (
         <button
           type="button"
+          aria-label={t("Following {name}", { name: peerName(leader) })}
           title={t("Stop Following")}
           onClick={() => follow(null)}
           className={`${peerClass(leader)} flex h-6 min-w-0 max-w-40 items-center gap-1 rounded-full bg-(--peer) pr-1.5 pl-2.5 font-medium text-white text-xs max-[820px]:max-w-24`}
         >
-          <span className="truncate">{t("Following {name}", { name: peerName(leader) })}</span>
+          <span className="truncate">
+            {narrow ? peerName(leader) : t("Following {name}", { name: peerName(leader) })}
+          </span>
           <X className="size-3 shrink-0" aria-hidden />
         </button>
       )}

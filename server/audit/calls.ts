@@ -22,27 +22,33 @@ const UNRECORDED = [
   /^POST \/(chat$|agent\/|api\/sessions\/|sign-out$)/,
   /^(PUT|POST) .*\/(raw|uploads)$/,
 ];
-const TERMINALS = ["terminals.create", "hostedAgents.signIn"];
+/** The rest are `config`. */
+const KINDS: Record<string, AuditKind> = {
+  "terminals.create": "command",
+  "hostedAgents.signIn": "command",
+  "automations.runNow": "command",
+  "automations.cancel": "command",
+  "automations.decide": "approval",
+};
 
 /** The only fields of an input that are recorded. Keys, headers, variables, arguments and prompts are not among them. */
-const NAMING_FIELDS = ["name", "id", "path", "modelId", "url"];
+const NAMING_FIELDS = ["name", "id", "path", "modelId", "url", "spec"];
 const DETAIL_FIELDS = new Set([
   ...NAMING_FIELDS,
   ...["kind", "type", "rename", "command", "cwd", "baseUrl", "backend", "model", "mode", "agentType", "large", "small"],
-  ...["decision", "pattern", "scope", "personId", "providerId"],
+  ...["decision", "pattern", "scope", "personId", "providerId", "runId", "nodeId"],
 ]);
-const NESTED_FIELDS = new Set(["config", "rule", "transport", "group", "options", "facts", "target"]);
+const NESTED_FIELDS = new Set(["config", "rule", "transport", "group", "options", "facts", "target", "plan"]);
 
 export function auditChange(audit: Audit, { name, actor, input, error }: Change): void {
   if (UNRECORDED.some((pattern) => pattern.test(name))) return;
   const fields = isRecord(input) ? input : {};
   const text = (key: string): string | undefined => (typeof fields[key] === "string" ? fields[key] : undefined);
-  const kind: AuditKind = TERMINALS.includes(name) ? "command" : "config";
   const outcome = outcomeOf(error);
   // A call that was refused has not been checked either, so its input may be anything, of any size.
   const naming = outcome === "refused" ? undefined : NAMING_FIELDS.find(text);
   audit.record({
-    kind,
+    kind: KINDS[name] ?? "config",
     action: name === "terminals.create" ? "terminal.opened" : name,
     outcome,
     actor,

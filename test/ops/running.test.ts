@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import {
   existsSync,
   mkdirSync,
@@ -9,11 +10,13 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { create } from "tar";
 import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "@/server/app";
 import { backUp } from "@/server/ops/backup";
+import { doctor } from "@/server/ops/doctor";
 import { restore } from "@/server/ops/restore";
 import { startApp as startTestApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
@@ -170,6 +173,15 @@ test("doctor passes a healthy server, and names what is wrong with a broken one"
   const app = await startTestApp();
   const healthy = await wheelhouse(app, "doctor", app.folder, "--data-dir", app.dataDir, "--base-url", app.url);
   expect(healthy).toEqual({ code: 0, output: expect.stringMatching(/ok +Public address .*sockets included/) });
+
+  const withoutSockets = createServer(async (request, response) => {
+    const answer = await fetch(new URL(request.url, app.url));
+    response.writeHead(answer.status, { "content-type": answer.headers.get("content-type") }).end(await answer.text());
+  });
+  await once(withoutSockets.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => withoutSockets.close().closeAllConnections());
+  const baseUrl = new URL(`http://127.0.0.1:${withoutSockets.address().port}/`);
+  expect((await doctor({ ...app.services.config, baseUrl })).at(-1).text).toContain("does not pass WebSockets on");
 
   const dataDir = join(app.base, "broken");
   mkdirSync(dataDir);
