@@ -9,7 +9,7 @@ import {
   Position,
   ReactFlow,
   useReactFlow,
-  useReactFlowStore,
+  useViewportStore,
 } from "@xyflow/react";
 import clsx from "clsx";
 import { Bot, SquareTerminal, UserCheck } from "lucide-react";
@@ -64,7 +64,7 @@ const FIT = { maxZoom: 1 };
 
 function KeepFitted(): null {
   const { fitView } = useReactFlow();
-  const area = useReactFlowStore(({ width, height }) => width * height);
+  const area = useViewportStore(({ width, height }) => width * height);
   useEffect(() => {
     if (area > 0) void fitView(FIT);
   }, [area, fitView]);
