@@ -31,7 +31,7 @@ export function ChatHeader(): ReactNode {
 
   const items = (): MenuItem[] => [
     { needs: "run", label: t("New session in a worktree"), icon: GitBranchPlus, run: newWorktreeSession },
-    { label: t("Send one prompt to several agents"), icon: Columns3, run: startComparison },
+    { needs: "run", label: t("Send one prompt to several agents"), icon: Columns3, run: startComparison },
     "separator",
     {
       needs: "run",

@@ -52,7 +52,7 @@ function onPermission(kind: "allow" | "reject") {
 
 export const chatCommands: Command[] = [
   { id: "chat.new", needs: "run", title: t("New Session"), keys: NEW_SESSION_KEYS, run: newSession },
-  { id: "chat.compare", title: t("Send One Prompt to Several Agents"), run: startComparison },
+  { id: "chat.compare", needs: "run", title: t("Send One Prompt to Several Agents"), run: startComparison },
   { id: "chat.allow", needs: "run", title: t("Allow the Agent's Request"), keys: ALLOW_KEYS, ...onPermission("allow") },
   {
     id: "chat.reject",

@@ -77,7 +77,7 @@ export function ResultColumn({ session, onOpen, children }: ResultColumnProps): 
             {t("Open session")}
           </Button>
           {isActive(session) && (
-            <Button size="sm" onClick={() => stopSession(session)}>
+            <Button needs="run" size="sm" onClick={() => stopSession(session)}>
               {t("Stop")}
             </Button>
           )}

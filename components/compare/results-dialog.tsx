@@ -78,7 +78,13 @@ function ResultsDialog({ subject, close }: { subject: Subject; close(): void }):
       footer={
         <>
           {first?.comparisonId && (
-            <Button className="mr-auto" busy={discard.isPending} disabled={busy} onClick={() => discard.mutate(first)}>
+            <Button
+              needs="run"
+              className="mr-auto"
+              busy={discard.isPending}
+              disabled={busy}
+              onClick={() => discard.mutate(first)}
+            >
               {t("Discard all")}
             </Button>
           )}
@@ -98,6 +104,7 @@ function ResultsDialog({ subject, close }: { subject: Subject; close(): void }):
             <ResultColumn key={session.id} session={session} onOpen={close}>
               <Button
                 size="sm"
+                needs="run"
                 variant="primary"
                 icon={GitMerge}
                 busy={keep.isPending && keep.variables.id === session.id}

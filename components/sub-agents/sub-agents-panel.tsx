@@ -49,7 +49,7 @@ export function SubAgentsPanel(): ReactNode {
           <ChevronDown className={clsx("size-3.5 shrink-0 text-faint", !open && "rotate-180")} aria-hidden />
         </button>
         {active.length > 1 && (
-          <Button size="sm" variant="ghost" onClick={() => active.forEach(stopSession)}>
+          <Button needs="run" size="sm" variant="ghost" onClick={() => active.forEach(stopSession)}>
             {t("Stop all")}
           </Button>
         )}
@@ -90,7 +90,12 @@ function SubAgent({ session }: { session: SessionSummary }): ReactNode {
         />
       )}
       {isActive(session) && (
-        <IconButton icon={Square} label={t("Stop {title}", { title })} onClick={() => stopSession(session)} />
+        <IconButton
+          needs="run"
+          icon={Square}
+          label={t("Stop {title}", { title })}
+          onClick={() => stopSession(session)}
+        />
       )}
     </li>
   );

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { createEncoder, toUint8Array, writeAny } from "lib0/encoding";
 import { nanoid } from "nanoid";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { DAY_MS } from "@/server/team/tokens";
 import { openChat, replyOf } from "@/test/support/chat";
 import { cookieOf } from "@/test/support/people";
 import { freePort } from "@/test/support/proxy";
@@ -98,10 +99,15 @@ test("a link shows one conversation, and ends with its revocation, its expiry or
   await revoked.closed;
   expect([revoked.status, (await visit(watch)).status]).toEqual([101, 401]);
 
-  const brief = await share("watch");
-  team.services.team.shares.find(brief.token).expires_at = Date.now() + 300;
-  await (await visit(brief)).closed;
-  await expect.poll(async () => (await visit(brief)).status).toBe(401);
+  // With the clock held, the link is live for as long as connecting takes.
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const brief = await share("watch", 200 / DAY_MS);
+  const expiring = await visit(brief);
+  await expiring.closed;
+  vi.setSystemTime(Date.now() + 1000);
+  expect([expiring.status, (await visit(brief)).status]).toEqual([101, 401]);
+  vi.useRealTimers();
 
   const orphan = await visit(await share("watch"));
   await admin.api.members.set.mutate({ workspaceId, personId: editor.id, role: "viewer" });
