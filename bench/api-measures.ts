@@ -40,7 +40,9 @@ export async function chatApi(run: Run): Promise<void> {
         return response.json();
       },
       gRPC: (): Promise<unknown> =>
-        promisify((client.Chat as (...args: unknown[]) => void).bind(client))(request, metadata),
+        promisify(
+          (client.Chat as (body: object, headers: Metadata, done: (error: unknown) => void) => void).bind(client),
+        )(request, metadata),
     };
     for (const send of Object.values(interfaces)) await send();
     const streaming = stream(run, 100, 400, 20);

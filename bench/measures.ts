@@ -13,4 +13,5 @@ export const MEASURES: Record<string, (run: Run) => Promise<void>> = {
   many: manySessions,
   api: chatApi,
   viewers: manyViewers,
+  memory: memorySearch,
 };

@@ -50,7 +50,7 @@ export class Turns {
     this.#running.set(keyOf(ref), turn);
     const capture = async (): Promise<TurnRecord> => {
       const vault = this.vaultOf(ref.workspaceId);
-      const [start, head] = await Promise.all([vault.capture(), vault.userHead()]);
+      const [start, head] = await vault.captureWithHead();
       turn.changedIgnored = await watchIgnored(vault.runner, start.ignored);
       return { ...NO_RECORD, start, head };
     };

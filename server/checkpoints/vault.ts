@@ -24,6 +24,7 @@ export class Vault {
   readonly git: ShadowGit;
   readonly limits: Limits;
   readonly #snapshots: Snapshots;
+  readonly #heads = new WeakMap<Promise<Snapshot>, Promise<string | null>>();
   #tail: Promise<unknown> = Promise.resolve();
   #nextCapture: Promise<Snapshot> | null = null;
   #tidying: AbortController | null = null;
@@ -52,6 +53,14 @@ export class Vault {
       return capture();
     });
     return this.#nextCapture;
+  }
+
+  /** Turns that share a snapshot also share the look at HEAD, since each look starts a process. */
+  captureWithHead(): Promise<[Snapshot, string | null]> {
+    const capture = this.capture();
+    const head = this.#heads.get(capture) ?? this.userHead();
+    this.#heads.set(capture, head);
+    return Promise.all([capture, head]);
   }
 
   /** The commit that the user's repository has checked out, if any. */

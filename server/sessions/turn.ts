@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { messageOf } from "@/lib/errors";
 import type { Answer } from "@/lib/session/inputs";
 import { asideText } from "@/lib/session/message";
@@ -68,7 +69,11 @@ export class RunningTurn implements AgentHost {
   async run(messages: UserMessage[]): Promise<TurnResult> {
     const { log, slot } = this.session;
     slot.turn = this;
-    this.#checkpoint = this.deps.checkpoints.begin(this.#ref, this.#abort.signal);
+    // Starting git blocks for a few milliseconds, so the sender gets its answer first.
+    this.#checkpoint = log
+      .flushed()
+      .then(() => setImmediate())
+      .then(() => this.deps.checkpoints.begin(this.#ref, this.#abort.signal));
     const outcome = await Promise.race([this.#converse(messages), this.#abandoned()]).catch(
       (error: unknown): Outcome => ({ reason: "failed", failure: this.#explain(error) }),
     );
