@@ -21,7 +21,7 @@ test("a file that was not captured never reads as absent, and the turn says so",
     [".gitignore", ".env"],
   );
   expect(turn.changes.gap).toBe(
-    "Undo does not cover shrinks.bin, still.bin, grows.txt (over 1 MB); .env, build/out.js (ignored).",
+    "Undo does not cover grows.txt, shrinks.bin, still.bin (over 1 MB); .env, build/out.js (ignored).",
   );
   expect(await rig.preview(turn)).toEqual({ ".gitignore": "restore clean" });
   await rig.checkpoints.undo([turn], ["build/out.js", "shrinks.bin", "grows.txt"]);

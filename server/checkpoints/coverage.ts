@@ -47,7 +47,9 @@ export class Coverage {
       [pathsWhere("unreadable"), "unreadable"],
       [ignored, "ignored"],
     ];
-    const parts = groups.flatMap(([paths, why]) => (paths.length ? `${listPaths([...new Set(paths)])} (${why})` : []));
+    const parts = groups.flatMap(([paths, why]) =>
+      paths.length ? `${listPaths([...new Set(paths)].sort())} (${why})` : [],
+    );
     return `Undo does not cover ${parts.join("; ")}.`;
   }
 }
