@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { nanoid } from "nanoid";
 import { expect, onTestFailed } from "vitest";
 import releases from "@/config/backends.json";
+import { openEditor } from "@/test/documents/editors";
 import { openChat, replyOf } from "@/test/support/chat";
 import { packageRoot } from "@/test/support/workspace";
 import { DIALECTS } from "./dialects";
@@ -135,7 +136,7 @@ export async function wholeConversation(backend: string) {
   const pnpmLog = join(app.base, "pnpm.log");
   writeFileSync(
     join(app.base, "bin/pnpm"),
-    `#!/bin/sh\necho "$1" >> ${pnpmLog}\necho "ran $1 with [$NODE_ENV$WHEELHOUSE_TOKEN]"`,
+    `#!/bin/sh\necho "$1" >> ${pnpmLog}\ntouch new/installed\necho "ran $1 with [$NODE_ENV$WHEELHOUSE_TOKEN]"`,
     { mode: 0o755 },
   );
   model.reply("run-publish", { tools: [dialect.shell("pnpm publish")] }, "Refused");
@@ -145,15 +146,23 @@ export async function wholeConversation(backend: string) {
   expect(readFileSync(pnpmLog, "utf8")).toBe("install\n");
   expect(lastRequest().toolResults.join()).toContain("ran install with []");
   expect(installed.parts.find((part) => part.type === "tool")?.output?.text).toContain("ran install");
+  expect(installed.changes?.files).toMatchObject([{ path: "new/installed", change: "create" }]);
 
-  // An edit changes one line, and where the manual says so, no other byte.
+  // An edit changes one line, and where the manual says so, no other byte. Unsaved typing on the next one stays.
   const windowsFile = join(app.folder, "new/windows.txt");
   writeFileSync(windowsFile, "\ufeffone\r\ntwo\r\nthree\r\n");
+  const editor = await openEditor(app, "new/windows.txt");
+  editor.type("three", " typed");
+  await editor.client.flush();
   const editSteps = [dialect.read?.(windowsFile) ?? [], dialect.edit(windowsFile, "two", "2")].flat();
   model.reply("edit-a-line", ...editSteps.map((call) => ({ tools: [call] })), "Edited");
   expect((await sayOk("edit-a-line")).changes?.files).toMatchObject([{ path: "new/windows.txt", change: "modify" }]);
-  expect(app.read("new/windows.txt")).toMatch(/one\s+2\s+three/);
-  expect(yesNo(app.read("new/windows.txt") === "\ufeffone\r\n2\r\nthree\r\n")).toBe(docs["An edit keeps BOM and CRLF"]);
+  await editor.save();
+  editor.offline();
+  expect(app.read("new/windows.txt")).toMatch(/one\s+2\s+three typed/);
+  expect(yesNo(app.read("new/windows.txt") === "\ufeffone\r\n2\r\nthree typed\r\n")).toBe(
+    docs["An edit keeps BOM and CRLF"],
+  );
 
   // Reading outside the workspace is refused or put to a person even then. Codex has no such tool.
   if (dialect.read) {
