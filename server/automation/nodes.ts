@@ -3,15 +3,19 @@ import { upstreamOf } from "@/lib/automation/graph";
 import type { WorkflowNode } from "@/lib/automation/schema";
 import type { NodeState, Run } from "@/lib/automation/types";
 import type { Attachment } from "@/lib/session/inputs";
-import type { Turn } from "@/lib/session/types";
+import type { SessionHead, Turn } from "@/lib/session/types";
 import { clipMiddle } from "@/server/agents/builtin/clip";
 import type { Deps } from "@/server/services";
 import type { Session } from "@/server/sessions/session";
+import { openTurn } from "@/server/sessions/summary";
 
 /** Small enough for a variable in a process's environment. */
 const MAX_OUTPUT_CHARS = 30_000;
 
-export type NodeDeps = Deps<"sessions" | "workspaces" | "backends">;
+/** The reason for an abort after which the work is taken up again as it stands. */
+export const SUSPENDED = new Error("The server is stopping.");
+
+export type NodeDeps = Deps<"sessions" | "workspaces" | "backends" | "audit">;
 
 export interface NodeJob<Type extends WorkflowNode["type"]> {
   run: Run;
@@ -36,13 +40,16 @@ function upstreamOutputs({ nodes, states }: Run, id: string): [id: string, outpu
 
 /** Outputs reach a script as variables, so a model's text never becomes part of the command. */
 export async function runScript(
-  { workspaces }: NodeDeps,
+  { workspaces, audit }: NodeDeps,
   { run, node, signal }: NodeJob<"script">,
 ): Promise<NodeResult> {
   const variables = [
     ["WORKFLOW_INPUT", clip(run.input)],
     ...upstreamOutputs(run, node.id).map(([id, output]) => [`OUTPUT_${id}`, output]),
   ];
+  const { owner: actor, workspaceId } = run;
+  const entry = { kind: "command", action: "automation.script", actor, workspaceId, target: node.command } as const;
+  const id = audit.record({ ...entry, outcome: "started" });
   const deadline = AbortSignal.timeout(Math.ceil(node.timeout_minutes * 60_000));
   try {
     const { code, stdout } = await workspaces.runner(run.workspaceId).exec({
@@ -52,11 +59,13 @@ export async function runScript(
       signal: AbortSignal.any([signal, deadline]),
     });
     deadline.throwIfAborted();
+    audit.record({ ...entry, id, outcome: code === 0 ? "ok" : "failed" });
     const output = clip(stdout.toString().trimEnd());
     return code === 0
       ? { outcome: "succeeded", output }
       : { outcome: "failed", output: `${output}\nThe script exited with ${code}.`.trim() };
   } catch (error) {
+    audit.record({ ...entry, id, outcome: signal.aborted ? "stopped" : "failed" });
     if (!deadline.aborted) throw error;
     return { outcome: "failed", output: `The script ran past its limit of ${node.timeout_minutes} minutes.` };
   }
@@ -95,25 +104,45 @@ export async function runAgent(
   ];
   const again = state.feedback
     ? "Your work was sent back, for the attached reason. Put it right. The task was:"
-    : "Go on with this task. Some of it may be done already:";
+    : "Go on with this task. Some of it may be done already, and earlier steps may have changed their work:";
   const text = [state.attempt > 1 && again, fill(node.first_message, { input: run.input })]
     .filter(Boolean)
     .join("\n\n");
   const id = `${sessionId}-${state.attempt}`;
   signal.throwIfAborted();
   await session.send({ id, text, attachments, visibility: node.visibility }, run.owner);
-  return resultOf(await turnOf(session, id, signal));
+  try {
+    // A restart pauses the queue, and nobody is there to resume it.
+    if (session.head.phase === "idle" && isQueued(session.head, id)) await session.sendQueuedNow(id);
+    return resultOf(await turnOf(session, id, signal));
+  } finally {
+    if (signal.aborted && signal.reason !== SUSPENDED) await withdraw(session, id);
+  }
+}
+
+const isQueued = ({ queue }: SessionHead, messageId: string): boolean => queue.some(({ id }) => id === messageId);
+const carries = ({ messages }: Turn, messageId: string): boolean => messages.some(({ id }) => id === messageId);
+
+/** Takes a message back wherever it has got to. A turn that a person began in the same session goes on. */
+async function withdraw(session: Session, messageId: string): Promise<void> {
+  if (isQueued(session.head, messageId)) await session.removeQueued([messageId]);
+  const turn = openTurn(session.log.state);
+  if (turn && carries(turn, messageId)) await session.stop();
 }
 
 async function turnOf(session: Session, messageId: string, signal: AbortSignal): Promise<Turn> {
-  const carries = (turn: Turn): boolean => turn.messages.some(({ id }) => id === messageId);
+  const isOurs = (turn: Turn): boolean => carries(turn, messageId);
+  let seenRunning = false;
   for await (const { update } of session.log.watch(null, signal)) {
     if (update.type === "deleted") throw new Error("Its session was deleted.");
     const { turns, head } = session.log.stored;
-    if (head.queue.some(({ id }) => id === messageId)) continue;
-    const turn = turns.findLast(carries) ?? (await session.allTurns()).findLast(carries);
+    if (isQueued(head, messageId)) continue;
+    const turn = turns.findLast(isOurs) ?? (await session.allTurns()).findLast(isOurs);
     if (!turn) throw new Error("Its message was removed from the queue, or its turn was undone.");
-    if (turn.outcome) return turn;
+    if (!turn.outcome) seenRunning = true;
+    // With the server still up, only closing the session interrupts a turn. Going on would bring a deleted one back.
+    else if (seenRunning && turn.outcome.reason === "interrupted") throw new Error("Its session was deleted.");
+    else return turn;
   }
   throw signal.reason;
 }

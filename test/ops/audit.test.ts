@@ -91,6 +91,14 @@ test("one person's sign-ins and a script's commands are recorded, and outlast a 
     expect.stringContaining("Owner guard.blocked refused"),
   ]);
   expect(page.entries.at(-1).address).toBe("127.0.0.1");
+
+  const { workspaceId } = app;
+  const plan = { kind: "workflow", name: "Check", nodes: [{ id: "check", type: "script", command: "exit 3" }] };
+  const id = await app.api.automations.save.mutate({ workspaceId, plan });
+  await app.api.automations.runNow.mutate({ workspaceId, id });
+  await expect
+    .poll(async () => lines(await app.api.audit.page.query({ kind: "command" })))
+    .toContain("Owner automation.script failed exit 3");
 });
 
 test("search takes its words literally, pages lose nothing, and an export's cells stay text", async () => {
