@@ -142,12 +142,13 @@ test("typing during a slow save stays unsaved, and auto save never writes over a
   await page.getByRole("button", { name: "Cancel" }).click();
   await expectText(page, LIST.replace("alpha", "alpha saved later"));
 
+  // The conflict comes first, since closing the settings already counts as losing the focus.
+  server.write("list.txt", LIST.replace("alpha", "shell"));
+  await expect(tab(page, "list.txt, unsaved, in conflict")).toBeVisible();
   await page.keyboard.press("ControlOrMeta+Comma");
   await page.getByRole("dialog").getByText("Editor", { exact: true }).click();
   await page.getByLabel("Auto save").selectOption("blur");
   await page.keyboard.press("Escape");
-  server.write("list.txt", LIST.replace("alpha", "shell"));
-  await expect(tab(page, "list.txt, unsaved, in conflict")).toBeVisible();
   await typeAfter(page, "delta", " auto");
   await page.getByRole("textbox", { name: "Message", exact: true }).click();
   await expectAccessible(page);
