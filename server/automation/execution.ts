@@ -4,7 +4,7 @@ import type { NodeState, Run } from "@/lib/automation/types";
 import { AppError, messageOf } from "@/lib/errors";
 import type { Author } from "@/lib/session/types";
 import type { Deps } from "@/server/services";
-import { type NodeDeps, type NodeResult, runAgent, runScript } from "./nodes";
+import { type NodeDeps, type NodeResult, runAgent, runScript, SUSPENDED } from "./nodes";
 
 export type ExecutionDeps = NodeDeps & Deps<"team" | "log">;
 
@@ -86,7 +86,7 @@ export class Execution {
   /** The server is stopping. The run stays as stored, for the next start. */
   suspend(): void {
     this.#suspended = true;
-    for (const job of this.#jobs.values()) job.abort();
+    for (const job of this.#jobs.values()) job.abort(SUSPENDED);
   }
 
   async #execute(node: WorkflowNode): Promise<void> {
@@ -158,16 +158,8 @@ export class Execution {
   }
 
   #halt(id: string): void {
-    const { sessions, log } = this.deps;
-    const { sessionId } = this.#state(id);
-    const job = this.#jobs.get(id);
+    this.#jobs.get(id)?.abort();
     this.#jobs.delete(id);
-    job?.abort();
-    if (!job || !sessionId || !sessions.has(sessionId)) return;
-    sessions
-      .open(sessionId)
-      .then((session) => session.stop())
-      .catch((error: unknown) => log.warn({ err: error }, "Could not stop a node"));
   }
 
   #state(id: string): NodeState {

@@ -40,7 +40,7 @@ export class Automations {
     registerNodeTools(deps, (runId) => automations.#executions.get(runId));
     deps.agentTypes.addUsers(async (type) =>
       [...automations.#saved.values()]
-        .filter(({ plan }) => typesOf(plan).includes(type))
+        .filter((automation) => automations.#isOpen(automation) && typesOf(automation.plan).includes(type))
         .map(({ plan }) => `${plan.kind} "${plan.name}"`),
     );
     return automations;
@@ -125,6 +125,11 @@ export class Automations {
     return automation;
   }
 
+  /** A closed workspace keeps its schedules, at rest, for when it is opened again. */
+  #isOpen({ workspaceId }: Automation): boolean {
+    return this.deps.workspaces.list().some(({ id }) => id === workspaceId);
+  }
+
   async #keep(automation: Automation, run?: Run): Promise<void> {
     this.#saved.set(automation.id, automation);
     await this.#store.save(automation, run);
@@ -157,7 +162,7 @@ export class Automations {
   async #execute(run: Run): Promise<void> {
     this.#busy.add(run.automationId);
     const { Execution } = await import("./execution");
-    if (this.#closed) return;
+    if (this.#closed || !this.#saved.has(run.automationId)) return;
     const execution = new Execution(this.deps, run, async () => {
       if (run.status !== "running" && this.#executions.delete(run.id)) this.#busy.delete(run.automationId);
       await this.#store.updateRun(run);
@@ -187,7 +192,9 @@ export class Automations {
       ({ nextRunAt }) => nextRunAt !== null && nextRunAt <= Date.now(),
     )) {
       const nextRunAt = await nextRunOf(due.plan);
-      if (this.#saved.get(due.id) === due && !this.#closed) await this.#begin({ ...due, nextRunAt }, "", due.owner);
+      if (this.#saved.get(due.id) !== due || this.#closed) continue;
+      const moved = { ...due, nextRunAt };
+      await (this.#isOpen(due) ? this.#begin(moved, "", due.owner) : this.#keep(moved));
     }
   }
 }

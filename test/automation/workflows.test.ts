@@ -1,3 +1,5 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import shipped from "@/config/workflow.json";
 import { nextOccasion } from "@/server/automation/timing";
@@ -5,6 +7,7 @@ import { startApi } from "@/test/api/support";
 import { openChat } from "@/test/support/chat";
 import { startModel } from "@/test/support/model";
 import { startServer } from "@/test/support/process";
+import { startTeam } from "@/test/support/team";
 
 /** The automation calls of one workspace. */
 function drive(host) {
@@ -30,6 +33,17 @@ function drive(host) {
 async function setUp(options?) {
   const api = await startApi(options);
   return { ...api, flow: drive(api.app) };
+}
+
+/** Restarts the server five days after its one schedule was due. */
+async function makeOverdue(app) {
+  const { db } = app.services;
+  const saved = JSON.parse((await db.selectFrom("automations").selectAll().executeTakeFirst()).automation);
+  await db
+    .updateTable("automations")
+    .set({ automation: JSON.stringify({ ...saved, nextRunAt: Date.now() - 5 * 86_400_000 }) })
+    .execute();
+  await app.restart();
 }
 
 const agent = (id, after = [], more = {}) => ({
@@ -120,6 +134,78 @@ test("reject_upstream has a limit, and a failure or a cancel stops the other bra
   expect((await flow.run(runId)).status).toBe("cancelled");
 });
 
+test("a node fails with its deleted session, and a cancel takes back a message that is still queued", async () => {
+  const { app, model, flow } = await setUp();
+  const holds = [model.hold(), model.hold()];
+  model.reply("do-doomed", { text: "Half", hold: holds[0] });
+  const doomed = await flow.start([agent("doomed")]);
+  await holds[0].reached;
+  await app.api.sessions.delete.mutate({ sessionId: `${doomed}-doomed` });
+  expect((await flow.run(doomed)).states.doomed).toMatchObject({ attempt: 1, output: "Its session was deleted." });
+
+  const runId = await flow.start([agent("a"), { id: "ok", type: "approval", question: "Good?", after: ["a"] }]);
+  await flow.run(runId, ({ states }) => states.ok.status === "waiting");
+  const session = await app.services.sessions.open(`${runId}-a`);
+  model.reply("a question", { text: "An ", hold: holds[1], rest: "answer" });
+  await session.send({ id: "q", text: "a question", attachments: [], visibility: "visible" }, { id: "p", name: "P" });
+  await holds[1].reached;
+  await flow.call("decide", { runId, nodeId: "ok", approved: false, comment: "Again" });
+  await expect.poll(() => session.head.queue).toHaveLength(1);
+  await flow.call("cancel", { runId });
+  await expect.poll(() => session.head.queue).toEqual([]);
+  holds[1].release();
+  await expect.poll(() => session.log.state.turns.at(-1).outcome?.reason).toBe("completed");
+});
+
+test("a run goes on after a restart that found its message queued", async () => {
+  const { app, model, flow } = await setUp();
+  const runId = await flow.start([agent("a"), { id: "ok", type: "approval", question: "Good?", after: ["a"] }]);
+  await flow.run(runId, ({ states }) => states.ok.status === "waiting");
+  const session = await app.services.sessions.open(`${runId}-a`);
+  const hold = model.hold();
+  model.reply("a question", { text: "An ", hold });
+  await session.send({ id: "q", text: "a question", attachments: [], visibility: "visible" }, { id: "p", name: "P" });
+  await hold.reached;
+  await flow.call("decide", { runId, nodeId: "ok", approved: false, comment: "Again" });
+  await expect.poll(() => session.head.queue).toHaveLength(1);
+  await app.restart();
+  expect((await flow.run(runId, ({ states }) => states.ok.status === "waiting")).states.a.attempt).toBe(2);
+});
+
+test("a closed workspace's schedule rests, and holds on to no agent type", async () => {
+  const { app, call } = await setUp();
+  const { workspaces } = app.services;
+  const root = join(app.base, "other");
+  mkdirSync(root);
+  const workspaceId = (await workspaces.add({ root })).id;
+  const id = await drive({ api: app.api, workspaceId }).save(schedule(daily, { agent_type: "researcher" }));
+  await workspaces.remove(workspaceId);
+  await makeOverdue(app);
+  await expect
+    .poll(async () => (await app.services.automations.list(workspaceId))[0].nextRunAt)
+    .toBeGreaterThan(Date.now());
+  expect(await app.services.automations.history(workspaceId, id)).toEqual([]);
+  expect((await call("DELETE", "/api/agent-definitions/researcher")).message ?? "").not.toContain("Nightly");
+});
+
+test("in a team, a viewer starts nothing, shared memory is an admin's, and a run fails once its owner may not run", async () => {
+  const team = await startTeam();
+  const member = await team.join("editor");
+  const { workspaceId } = member;
+  const gate = { id: "ok", type: "approval", question: "Good?" };
+  const runId = await drive(member).start([gate, script("touch", "touch ran", ["ok"])]);
+  const approval = { runId, nodeId: "ok", approved: true };
+  const fields = { type: "team_convention", content: "For all", group_id: "shared" };
+  await expect(member.api.memory.save.mutate({ workspaceId, fields })).rejects.toThrow(/admin/);
+
+  await team.services.team.roster.setRole(member.id, workspaceId, "viewer");
+  const viewer = { ...team.client({ cookie: member.cookie }), workspaceId };
+  await expect(drive(viewer).call("decide", approval)).rejects.toThrow(/right/);
+  await expect(drive(viewer).save(schedule(daily))).rejects.toThrow(/right/);
+  await drive(team.admin).call("decide", approval);
+  expect((await drive(team.admin).run(runId)).states.touch.output).toContain("no longer has the right");
+});
+
 test("killed midway, a workflow resumes without running a finished node again", async () => {
   const model = await startModel();
   const server = await startServer({ env: model.env });
@@ -160,13 +246,7 @@ test("a schedule's message is hidden, it approves nothing, and its runs never ov
 test("occasions missed while the server was down make one run", async () => {
   const { app, model, flow } = await setUp();
   const id = await flow.save(schedule(daily, { visibility: "silent" }));
-  const { db } = app.services;
-  const saved = JSON.parse((await db.selectFrom("automations").selectAll().executeTakeFirst()).automation);
-  await db
-    .updateTable("automations")
-    .set({ automation: JSON.stringify({ ...saved, nextRunAt: Date.now() - 5 * 86_400_000 }) })
-    .execute();
-  await app.restart();
+  await makeOverdue(app);
   expect(await flow.history(id, ([run]) => run?.status === "succeeded")).toHaveLength(1);
   expect(model.requests()).toHaveLength(1);
   expect((await app.services.automations.list(app.workspaceId))[0].nextRunAt).toBeGreaterThan(Date.now());
