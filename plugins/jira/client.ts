@@ -7,6 +7,11 @@ const MAX_TRIES = 4;
 const MAX_WAIT_SECONDS = 30;
 const PAGE_SIZE = 100;
 const MAX_COMMENTS = 5000;
+/** Asking again would get the same answer. */
+const REFUSALS = [400, 403, 404, 422];
+
+/** Whether Jira has said no, as opposed to being down or busy. */
+export const isRefusal = (error: unknown): error is Error => error instanceof Error && "refused" in error;
 
 export interface Ticket {
   summary: string;
@@ -34,7 +39,7 @@ export class Jira {
     for (;;) {
       const { total, comments } = await this.#request<Page>(
         key,
-        `/comment?startAt=${all.length}&maxResults=${PAGE_SIZE}`,
+        `/comment?orderBy=created&startAt=${all.length}&maxResults=${PAGE_SIZE}`,
       );
       all.push(...comments.map(({ body }) => toText(body).trim()));
       if (comments.length === 0 || all.length >= Math.min(total, MAX_COMMENTS)) return all;
@@ -55,11 +60,15 @@ export class Jira {
     );
     const transition = transitions.find(({ to }) => same(to.name));
     if (!transition) {
-      throw new this.ExpectedError(
+      throw this.#refusal(
         `${key} cannot move to "${status}". It can move to: ${transitions.map(({ to }) => to.name).join(", ") || "nothing"}.`,
       );
     }
     await this.#request(key, "/transitions", { transition: { id: transition.id } });
+  }
+
+  #refusal(message: string): Error {
+    return Object.assign(new this.ExpectedError(message), { refused: true });
   }
 
   async #request<Answer>(key: string, path: string, body?: object): Promise<Answer> {
@@ -81,11 +90,18 @@ export class Jira {
       }).catch(unreachable);
       if (response.status === 204) return undefined as Answer;
       if (response.ok) return response.json().catch(unreachable);
-      const { errorMessages = [] }: { errorMessages?: string[] } = await response.json().catch(() => ({}));
-      // A request that was rate limited was not carried out, so even a POST can be sent again.
+      const problem: { errorMessages?: string[]; errors?: Record<string, string> } | null = await response
+        .json()
+        .catch(() => null);
+      // A request that was rate limited, or met another transition, was not carried out: even a POST can be sent again.
       const wait = Number(response.headers.get("retry-after") ?? 2 ** tries);
-      if (response.status !== 429 || tries === MAX_TRIES || !(wait <= MAX_WAIT_SECONDS)) {
-        throw new this.ExpectedError(`Jira answered ${response.status} for ${key}. ${errorMessages.join(" ")}`.trim());
+      if (![409, 429].includes(response.status) || tries === MAX_TRIES || !(wait <= MAX_WAIT_SECONDS)) {
+        const message = [
+          `Jira answered ${response.status} for ${key}.`,
+          ...(problem?.errorMessages ?? []),
+          ...Object.entries(problem?.errors ?? {}).map(([field, text]) => `${field}: ${text}`),
+        ].join(" ");
+        throw REFUSALS.includes(response.status) ? this.#refusal(message) : new this.ExpectedError(message);
       }
       await delay(wait * 1000);
     }

@@ -1,7 +1,8 @@
 import type { PluginApi } from "@/server/plugins/api";
-import { Jira } from "./client";
+import { isRefusal, Jira } from "./client";
 
 const KEY = /\b[A-Z][A-Z0-9_]+-\d+\b/;
+const MAX_KEYS_TRIED = 5;
 const MAX_TICKET_CHARS = 20_000;
 const MAX_EPISODE_CHARS = 2000;
 /** Jira takes 32,767 characters in a comment, markup included. */
@@ -35,6 +36,16 @@ export default function jiraPlugin(api: PluginApi): void {
     return text.filter(Boolean).join("\n\n").slice(0, MAX_TICKET_CHARS);
   }
 
+  /** The first key that names a ticket. UTF-8 and SHA-256 look like keys too. */
+  async function firstTicket(ticketKey: string, [next, ...others]: string[]): Promise<[key: string, text: string]> {
+    try {
+      return [ticketKey, await describe(ticketKey)];
+    } catch (error) {
+      if (!isRefusal(error) || !next) throw error;
+      return firstTicket(next, others);
+    }
+  }
+
   api.setOptionsSchema(optionsSchema);
   api.addEpisodeType("jira_context");
 
@@ -59,10 +70,10 @@ export default function jiraPlugin(api: PluginApi): void {
   });
 
   api.addPromptSection(async ({ session, message, options }) => {
-    const ticketKey = message.match(KEY)?.[0];
+    const [first, ...others] = [...new Set(message.match(new RegExp(KEY, "g")))].slice(0, MAX_KEYS_TRIED);
     const chosen = optionsSchema.safeParse(options).data;
-    if (!ticketKey || !chosen) return null;
-    const ticket = await describe(ticketKey);
+    if (!first || !chosen) return null;
+    const [ticketKey, ticket] = await firstTicket(first, others);
     await api.storage.set(session.id, { key: ticketKey, status: chosen.done_status });
     await api.remember(session.workspaceId, {
       type: "jira_context",
@@ -83,10 +94,13 @@ export default function jiraPlugin(api: PluginApi): void {
     if (!task) return;
     const mark = `(Wheelhouse task ${id})`;
     if ((await jira.comments(task.key)).some((comment) => comment.includes(mark))) return;
-    if (status === "success") await jira.move(task.key, task.status);
-    await jira.comment(
-      task.key,
-      `${status === "success" ? "" : "Not finished. "}${summary.slice(0, MAX_COMMENT_CHARS)}\n${mark}`,
-    );
+    const lines = [`${status === "success" ? "" : "Not finished. "}${summary.slice(0, MAX_COMMENT_CHARS)}`];
+    if (status === "success") {
+      await jira.move(task.key, task.status).catch((error: unknown) => {
+        if (!isRefusal(error)) throw error;
+        lines.push(`The ticket was not moved. ${error.message}`);
+      });
+    }
+    await jira.comment(task.key, [...lines, mark].join("\n"));
   });
 }

@@ -4,6 +4,7 @@ import type { Deps } from "@/server/services";
 import type { PluginHost } from "./host";
 
 const RETRY_MS = 60_000;
+const GIVE_UP_MS = 24 * 60 * 60_000;
 
 /**
  * Tells plugins of completed tasks, at least once. A turn is noted when it starts, long before it can complete
@@ -48,6 +49,7 @@ export class Completions {
   async #deliverAll(): Promise<void> {
     const { db, sessions } = this.deps;
     clearTimeout(this.#retry);
+    const failing = new Set<string>();
     for (const { plugin, session_id, turn_id } of await db.selectFrom("plugin_watches").selectAll().execute()) {
       const host = this.hosts.get(plugin);
       if (this.#closed || !host?.hooks.length || !sessions.has(session_id)) continue;
@@ -65,15 +67,21 @@ export class Completions {
             summary: turn.result.summary,
           };
           for (const hook of [...host.hooks]) await hook(task);
-          this.report(plugin, null);
+          if (!failing.has(plugin)) this.report(plugin, null);
         }
-        await db.deleteFrom("plugin_watches").where("plugin", "=", plugin).where("turn_id", "=", turn_id).execute();
       } catch (error) {
         if (this.#closed) return;
-        this.report(plugin, `A completed task is waiting, and will be tried again. ${messageOf(error)}`);
-        clearTimeout(this.#retry);
-        this.#retry = setTimeout(() => this.deliver(), RETRY_MS).unref();
+        failing.add(plugin);
+        if (Date.now() - (turn?.endedAt ?? 0) < GIVE_UP_MS) {
+          this.report(plugin, `A completed task is waiting, and will be tried again. ${messageOf(error)}`);
+          clearTimeout(this.#retry);
+          this.#retry = setTimeout(() => this.deliver(), RETRY_MS).unref();
+          continue;
+        }
+        this.deps.log.error({ err: error, plugin, sessionId: session_id }, "Gave up telling a plugin of a task");
+        this.report(plugin, `A completed task was given up after a day. ${messageOf(error)}`);
       }
+      await db.deleteFrom("plugin_watches").where("plugin", "=", plugin).where("turn_id", "=", turn_id).execute();
     }
   }
 }

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { z } from "zod";
 import { AppError, messageOf } from "@/lib/errors";
 import { episodeFieldsSchema } from "@/lib/memory";
@@ -5,6 +6,7 @@ import type { SessionHead } from "@/lib/session/types";
 import type { Briefing } from "@/server/extensions";
 import type { Deps } from "@/server/services";
 import type { CompletedTask, PluginApi, PluginSession } from "./api";
+import { checked, providerSchema, stackSchema, validatorSchema, wireFormatSchema } from "./shapes";
 
 /** A plugin that hangs must not hang a turn or the server's start. */
 const CALL_LIMIT_MS = 120_000;
@@ -15,6 +17,26 @@ export class ExpectedError extends AppError {
   constructor(message: string) {
     super("unavailable", message);
   }
+}
+
+/** Follows a plugin's code into the timers, sockets and promises that it makes. */
+const running = new AsyncLocalStorage<PluginHost>();
+
+/** Makes an error that nobody catches disable the plugin it came from. Returns how to stop. */
+export function catchStrayErrors(): () => void {
+  const removals = ["uncaughtException", "unhandledRejection"].map((event) => {
+    const listener = (error: unknown): void => {
+      const host = running.getStore();
+      if (host) host.crash(error);
+      // The server's own errors end it, as they would with no listener.
+      else if (process.listenerCount(event) === 1) throw error;
+    };
+    process.on(event, listener);
+    return () => process.off(event, listener);
+  });
+  return () => {
+    for (const remove of removals) remove();
+  };
 }
 
 /** One running plugin: what it has added, and the boundary that keeps its errors its own. */
@@ -35,6 +57,10 @@ export class PluginHost {
     for (const remove of this.#removals.splice(0)) remove();
   }
 
+  crash(error: unknown): void {
+    if (!this.#disposed) this.onCrash(error);
+  }
+
   /** Rejects with an `ExpectedError` whatever went wrong. If the plugin did not expect it, it is disabled first. */
   async call<T>(work: () => T | Promise<T>, limitMs = CALL_LIMIT_MS): Promise<T> {
     let timer: NodeJS.Timeout | undefined;
@@ -45,12 +71,12 @@ export class PluginHost {
       ).unref();
     });
     try {
-      return await Promise.race([work(), overdue]);
+      return await Promise.race([running.run(this, work), overdue]);
     } catch (error) {
       if (error instanceof AppError) throw error;
       // Stop aborts a tool's requests, which is no fault of the plugin's.
       if (error instanceof Error && error.name === "AbortError") throw new ExpectedError("Stopped.");
-      if (!this.#disposed) this.onCrash(error);
+      this.crash(error);
       throw new ExpectedError(`The plugin ${this.name} failed, and is now disabled: ${messageOf(error)}`);
     } finally {
       clearTimeout(timer);
@@ -101,15 +127,28 @@ export class PluginHost {
           }),
         );
       },
-      addProvider: (kind) => added(providers.register(kind)),
-      addStack: (detector) => added(policy.registerStack(detector)),
-      addValidator: ({ programs, check }) =>
+      addProvider: (kind) => {
+        const format: typeof kind.format = (...given) => {
+          try {
+            return checked("A provider's format", wireFormatSchema, kind.format(...given));
+          } catch (error) {
+            // The list of all providers is being made, and must be finished before this one is taken out.
+            queueMicrotask(() => this.crash(error));
+            return "openai-compatible";
+          }
+        };
+        added(providers.register({ ...checked("addProvider", providerSchema, kind), format }));
+      },
+      addStack: (detector) => added(policy.registerStack(checked("addStack", stackSchema, detector))),
+      addValidator: (validator) =>
         added(
           policy.registerValidator({
-            programs,
+            programs: checked("addValidator", validatorSchema, validator).programs,
             // Saying nothing would call the command harmless.
             check: (call) =>
-              this.call(() => check(call)).catch((error: unknown) => call.report("risky", messageOf(error), "none")),
+              this.call(() => validator.check(call)).catch((error: unknown) =>
+                call.report("risky", messageOf(error), "none"),
+              ),
           }),
         ),
       addEpisodeType(type) {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { AppError, messageOf } from "@/lib/errors";
 import type { Deps } from "@/server/services";
 import { Completions } from "./completions";
-import { type HostDeps, PluginHost } from "./host";
+import { catchStrayErrors, type HostDeps, PluginHost } from "./host";
 import { changePackage, findSources, pluginFolder, type Source } from "./sources";
 
 const SETUP_LIMIT_MS = 10_000;
@@ -40,6 +40,8 @@ export async function createPlugins(deps: Needs): Promise<Plugins> {
   const waiting = new Map<string, string | null>();
   const completions = new Completions(deps, hosts, (name, problem) => waiting.set(name, problem));
   const changes = new PQueue({ concurrency: 1 });
+  let stopCatching: (() => void) | undefined;
+  deps.lifetime.onClose(() => stopCatching?.());
 
   const recordOf = (name: string): PluginRecord =>
     records.get().find((record) => record.name === name) ?? { name, enabled: false, values: null, error: null };
@@ -69,6 +71,7 @@ export async function createPlugins(deps: Needs): Promise<Plugins> {
   }
 
   async function start(name: string): Promise<void> {
+    stopCatching ??= catchStrayErrors();
     const host = new PluginHost(deps, name, (error) => void disable(name, error));
     hosts.set(name, host);
     try {

@@ -19,6 +19,7 @@ async function startJira() {
     transitions: [],
     comments: ["one", "two", "Mind the 界 case"].map(paragraph),
     swallow: null,
+    refusal: null,
   });
   let limited = false;
   const server = createServer(async (request, response) => {
@@ -46,6 +47,7 @@ async function startJira() {
         total: jira.comments.length,
         comments: jira.comments.slice(startAt, startAt + 2).map((doc) => ({ body: doc })),
       });
+    if (route === "POST /transitions" && jira.refusal) return answer(400, jira.refusal);
     if (route === "POST /transitions" && body.transition.id === "31") {
       jira.transitions.push(body.transition.id);
       jira.status = "In Review";
@@ -113,4 +115,10 @@ test("a ticket becomes a task and gets exactly one transition and one comment, t
   expect(
     (await api.memory.search.query({ workspaceId, query: "totals", types: ["jira_context"] })).episodes[0].source,
   ).toBe("PROJ-7");
+
+  // A transition that Jira refuses must not hold the comment back for ever.
+  Object.assign(jira, { status: "To Do", refusal: { errorMessages: [], errors: { resolution: "It is required." } } });
+  model.reply("UTF-8", calling("complete_task", { summary: "Decoded." }), "Done");
+  await Promise.all([once(jira, "POST /comment"), openChat(server, { agentType: "coder" }).send("UTF-8 in PROJ-7")]);
+  expect(JSON.stringify(jira.comments.at(-1))).toMatch(/Decoded.*not moved.*resolution: It is required/);
 });

@@ -1,7 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { startApi } from "@/test/api/support";
+import { startServer } from "@/test/support/process";
 import { packageRoot } from "@/test/support/workspace";
 
 async function setUp(options?) {
@@ -82,6 +83,44 @@ test("a plugin that throws is disabled and reported, and the server carries on",
   ).toBe("ask");
   for (const name of ["late", "judge"])
     expect(await info(name)).toMatchObject({ enabled: false, problem: expect.stringContaining("boom") });
+
+  const stack = "{ name: 'X', files: ['*'], contains: '(', commands: [], conventions: '' }";
+  write("stack", `export default (api) => api.addStack(${stack})`);
+  await expect(enable("stack")).rejects.toThrow(/regular expression.*contains/s);
+  const variables = "variables: { key: 'HOME', baseUrl: 'NONE' }";
+  const kind = `{ id: 'x', name: 'X', format: () => null.boom, usualUrl: null, needsKey: true, ${variables} }`;
+  write("provider", `export default (api) => api.addProvider(${kind})`);
+  await enable("provider");
+  expect(app.services.providers.overview().providers).not.toEqual([]);
+  await expect.poll(() => info("provider")).toMatchObject({ enabled: false, problem: expect.stringContaining("boom") });
+});
+
+test("a hook that keeps failing is given up after a day", async () => {
+  const { app, model, write, enable, info, run } = await setUp();
+  write("down", "export default (api) => api.onTaskCompleted(() => { throw new api.ExpectedError('Gone') })");
+  await enable("down");
+  model.reply("hello", calling("complete_task", { summary: "Did it" }), "Done");
+  await run({});
+  await expect.poll(async () => (await info("down")).problem).toContain("tried again. Gone");
+  vi.setSystemTime(Date.now() + 25 * 3_600_000);
+  onTestFinished(() => void vi.useRealTimers());
+  await enable("down");
+  await expect.poll(async () => (await info("down")).problem).toContain("given up");
+  expect(await app.services.db.selectFrom("plugin_watches").selectAll().execute()).toEqual([]);
+});
+
+test("an error from a plugin's own timer or promise disables it and not the server", async () => {
+  const server = await startServer();
+  onTestFinished(() => server.dispose());
+  mkdirSync(join(server.dataDir, "plugins"));
+  const strays = { timer: "setInterval(() => null.boom, 1)", promise: "Promise.resolve().then(() => null.boom)" };
+  for (const [name, code] of Object.entries(strays)) {
+    writeFileSync(join(server.dataDir, "plugins", `${name}.mjs`), `export default () => { ${code} }`);
+    await server.api.plugins.configure.mutate({ name, enabled: true });
+    await expect
+      .poll(async () => (await server.api.plugins.list.query()).plugins.find((plugin) => plugin.name === name))
+      .toMatchObject({ enabled: false, problem: expect.stringContaining("boom") });
+  }
 });
 
 test("an npm package is installed without running any of it, then switched on and removed", async () => {
