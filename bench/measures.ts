@@ -1,6 +1,7 @@
 import { chatApi } from "./api-measures";
 import { chat } from "./chat-measures";
 import { ide, pageLoad, start } from "./ide-measures";
+import { memorySearch } from "./memory";
 import type { Run } from "./run";
 import { longSession, manySessions, manyViewers } from "./session-measures";
 

@@ -3,8 +3,8 @@ import Sqlite from "better-sqlite3";
 import { EPISODE_TYPES, type EpisodeQuery } from "@/lib/memory";
 import { indexTerms } from "@/server/memory/terms";
 import { connect } from "@/test/support/client";
-import type { Run } from "./measures";
 import { wheelhouse } from "./products/wheelhouse";
+import type { Run } from "./run";
 import { startProduct } from "./server";
 import { median, now } from "./stats";
 
@@ -35,14 +35,16 @@ function fill(dataDir: string): string {
   const db = new Sqlite(join(dataDir, "wheelhouse.db"));
   const scope = db.prepare<[], string>("select id from workspaces").pluck().get() ?? "";
   const add = db.prepare(
-    "insert into episodes (scope, group_id, type, content, source, created_at) values (?, 'default', ?, ?, '', 0)",
+    "insert into episodes (scope, group_id, type, content, source, created_at) values (?, ?, ?, ?, '', 0)",
   );
   const index = db.prepare("insert into episode_terms (rowid, terms) values (?, ?)");
   db.transaction(() => {
     for (let n = 0; n < EPISODES; n++) {
       const content = prose(n % 2 ? LANGUAGES.English : LANGUAGES.Chinese, 25, n);
-      const { lastInsertRowid } = add.run(scope, EPISODE_TYPES[n % EPISODE_TYPES.length], content);
-      index.run(BigInt(lastInsertRowid), indexTerms(scope, content));
+      const type = EPISODE_TYPES[n % EPISODE_TYPES.length] as string;
+      const group_id = n < 20 ? "small" : "default";
+      const { lastInsertRowid } = add.run(scope, group_id, type, content);
+      index.run(BigInt(lastInsertRowid), indexTerms(scope, { content, type, group_id }));
     }
   })();
   db.close();
@@ -59,7 +61,7 @@ function queries(): [string, Partial<EpisodeQuery>][] {
         [`${name}, rare words`, { query: words(9000, 20_000) }],
         [`${name}, common words`, { query: words(1, 5, 40) }],
         [`${name}, mixed words`, { query: words(1, 5, 130, 150, 200, 300, 900, 9000) }],
-        [`${name}, common words of one type`, { query: words(1, 5, 40), types: ["bug_fix"] }],
+        [`${name}, common words in a small group`, { query: words(1, 5, 40), group_id: "small" }],
         [`${name}, a 1,000-word message`, { query: prose(language, 1000, EPISODES) }],
       ];
     }),

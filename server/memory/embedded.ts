@@ -1,14 +1,20 @@
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import type { Episode, EpisodeFields, EpisodeQuery } from "@/lib/memory";
 import type { Database } from "@/server/store/database";
+import { byRarity, withLengths } from "./rank";
 import type { EpisodeStore } from "./store";
-import { indexTerms, queryTerms } from "./terms";
+import { filterTerms, indexTerms, queryTerms } from "./terms";
 
-const MAX_QUERY_TERMS = 32;
+const MAX_QUERY_TERMS = 256;
 /** A word in more episodes than this tells little, and ranking them all would be slow. */
 const COMMON = 1000;
+/** How many matches one search reads, over all its words. The more words, the rarer each must be to count. */
+const MAX_MATCHES = 12_000;
+const MAX_COMMON_TERMS = 8;
+/** The best matches are read, and ranked again with their lengths. */
+const MIN_SHORTLIST = 50;
 
-/** Episodes in our own database, ranked by its full-text search. */
+/** Episodes in our own database, found by its full-text index. */
 export class EmbeddedStore implements EpisodeStore {
   constructor(private readonly db: Database) {}
 
@@ -19,13 +25,14 @@ export class EmbeddedStore implements EpisodeStore {
         .values({ ...fields, scope, created_at: Date.now() })
         .returning("id")
         .executeTakeFirstOrThrow();
-      await sql`insert into episode_terms (rowid, terms) values (${BigInt(id)}, ${indexTerms(fields.content)})`.execute(
+      await sql`insert into episode_terms (rowid, terms) values (${BigInt(id)}, ${indexTerms(scope, fields)})`.execute(
         trx,
       );
     });
   }
 
-  async search(scopes: string[], { query, types, group_id, limit }: EpisodeQuery): Promise<Episode[]> {
+  async search(scopes: string[], asked: EpisodeQuery): Promise<Episode[]> {
+    const { query, types, group_id, limit } = asked;
     const wanted = sql.join(
       [
         sql`scope in (${sql.join(scopes)})`,
@@ -34,38 +41,46 @@ export class EmbeddedStore implements EpisodeStore {
       ],
       sql` and `,
     );
-    // `cross join` keeps the index as the outer loop.
-    const matching = (match: string) =>
-      sql`from episode_terms cross join episodes on id = episode_terms.rowid where episode_terms match ${match} and ${wanted}`;
-    const read = async (ids: ReturnType<typeof sql>): Promise<Episode[]> => {
+    const read = async (rest: RawBuilder<unknown>): Promise<Episode[]> => {
       const { rows } = await sql<Omit<Episode, "id"> & { id: number }>`
-        select id, type, content, source, group_id, created_at as createdAt
-        from (${ids}) as found join episodes using (id) order by found.score, id desc limit ${limit}`.execute(this.db);
+        select episodes.id, type, content, source, group_id, created_at as createdAt ${rest}`.execute(this.db);
       return rows.map((row) => ({ ...row, id: String(row.id) }));
     };
-    if (!query.trim())
-      return read(sql`select id, 0 as score from episodes where ${wanted} order by id desc limit ${limit}`);
-
-    const rare: string[] = [];
-    const common: string[] = [];
-    for (const term of queryTerms(query)
-      .slice(0, MAX_QUERY_TERMS)
-      .map((word) => `"${word}"`)) {
-      const { rows } = await sql<{
-        count: number;
-      }>`select count(*) as count from (select 1 ${matching(term)} limit ${COMMON + 1})`.execute(this.db);
-      const count = rows[0]?.count ?? 0;
-      if (count > 0) (count > COMMON ? common : rare).push(term);
+    if (!query.trim()) {
+      const ids = sql`select id from episodes where ${wanted} order by id desc limit ${limit}`;
+      return read(sql`from episodes where id in (${ids}) order by id desc`);
     }
-    if (rare.length > 0)
-      return read(
-        sql`select id, bm25(episode_terms) as score ${matching(rare.join(" OR "))} order by score, id desc limit ${limit}`,
-      );
+
+    const terms = queryTerms(scopes, query, MAX_QUERY_TERMS);
+    const most = Math.min(COMMON, Math.floor(MAX_MATCHES / terms.length));
+    const matches = await this.#matches(terms, most + 1);
+    const scores = byRarity(matches.filter((ids) => ids.length <= most));
+    // `cross join` keeps the left side as the outer loop, and so its order.
+    const shortlist = await read(sql`
+      from (select value from json_each(${JSON.stringify([...scores.keys()])})) cross join episodes on id = value
+      where ${wanted} limit ${Math.max(limit, MIN_SHORTLIST)}`);
+    if (shortlist.length > 0) return withLengths(shortlist, scores).slice(0, limit);
+
+    const common = terms.filter((_, index) => (matches[index]?.length ?? 0) > most).slice(0, MAX_COMMON_TERMS);
     if (common.length === 0) return [];
     const newest = (match: string): Promise<Episode[]> =>
-      read(sql`select id, 0 as score ${matching(match)} order by episode_terms.rowid desc limit ${limit}`);
+      read(sql`
+        from episode_terms cross join episodes on id = episode_terms.rowid
+        where episode_terms match ${[`(${match})`, ...filterTerms(asked)].join(" AND ")} and ${wanted}
+        order by episode_terms.rowid desc limit ${limit}`);
     const withAll = await newest(common.join(" AND "));
-    return withAll.length > 0 ? withAll : newest(common.join(" OR "));
+    return withAll.length > 0 || common.length === 1 ? withAll : newest(common.join(" OR "));
+  }
+
+  /** For each term, the ids of episodes that have it. */
+  async #matches(terms: string[], limit: number): Promise<number[][]> {
+    const { rows } = await sql<{ ids: string }>`
+      select (
+        select json_group_array(id)
+        from (select rowid as id from episode_terms where episode_terms match term.value limit ${limit})
+      ) as ids
+      from json_each(${JSON.stringify(terms)}) as term`.execute(this.db);
+    return rows.map(({ ids }) => JSON.parse(ids));
   }
 
   async scopeOf(scopes: string[], id: string): Promise<string | null> {

@@ -1,6 +1,14 @@
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
-import { EPISODE_TYPES, type Episode, episodeFieldsSchema, episodeQuerySchema, isSharedGroup } from "@/lib/memory";
+import {
+  EPISODE_TYPES,
+  type Episode,
+  episodeFieldsSchema,
+  episodeQuerySchema,
+  isSharedGroup,
+  MAX_EPISODE_CHARS,
+} from "@/lib/memory";
+import { clipMiddle } from "@/server/agents/builtin/clip";
 import type { Opening } from "@/server/extensions";
 import type { Deps } from "@/server/services";
 import type { Memory } from "./index";
@@ -53,7 +61,7 @@ export function connectMemory(
 async function recall(memory: Memory, { session, message }: Opening): Promise<string | null> {
   const standing = await memory.search(session.workspaceId, { query: "", types: ALWAYS_RECALLED, limit: 50 });
   const related = message.trim()
-    ? await memory.search(session.workspaceId, { query: message.slice(0, 2000), limit: 10 })
+    ? await memory.search(session.workspaceId, { query: clipMiddle(message, MAX_EPISODE_CHARS, ""), limit: 10 })
     : [];
   const lines = new Set<string>();
   let used = 0;

@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { EmbeddedStore } from "@/server/memory/embedded";
 import { startApi } from "@/test/api/support";
 
 async function setUp(options?) {
@@ -49,10 +50,13 @@ test("a preference saved in one session reaches the model in the next, in Englis
   expect(elsewhere).not.toMatch(/Prefers|上限/);
 });
 
-test("recall keeps to its budget", async () => {
+test("recall keeps to its budget, and reads the end of a long message", async () => {
   const { run, save } = await setUp();
   for (let n = 0; n < 30; n++) await save(`${n} ${"preference ".repeat(50)}`, { type: "user_preference" });
-  const { prompt } = (await run({})).request;
+  await save("Invoices are immutable.");
+  const log = Array.from({ length: 600 }, (_, n) => `line${n}`).join(" ");
+  const prompt = (await run({ prompt: `${log} so mend the invoice` })).request.prompt.replace(log, "");
+  expect(prompt).toContain("Invoices are immutable");
   expect(prompt).toContain("29 preference");
   expect(prompt.length).toBeLessThan(5300);
 });
@@ -80,6 +84,22 @@ test("search ranks, filters and takes any text, and people edit and delete", asy
   expect(await search("nightly")).toEqual([]);
   await app.api.memory.remove.mutate({ workspaceId: app.workspaceId, id: (await search("hourly"))[0].id });
   expect(await search("")).toHaveLength(2);
+});
+
+test("a common word gives way to a rare one, and is counted in its own workspace only", async () => {
+  const { app, save, search, other } = await setUp();
+  const fields = { type: "bug_fix", source: "", group_id: "default" };
+  const store = new EmbeddedStore(app.services.db);
+  for (let n = 0; n <= 1000; n++) await store.add(other, { ...fields, content: `queue ${n}` });
+  await save("The queue is slow.");
+  await save("Fix 7 is in.");
+  const filters = { types: ["bug_fix", "test_failure"], group_id: "default" };
+  expect(await search("queue 7")).toHaveLength(2);
+  expect(contents(await search("queue 7", { workspaceId: other }))).toEqual(["queue 7"]);
+  expect(contents(await search("queue", { workspaceId: other, limit: 2, ...filters }))).toEqual([
+    "queue 1000",
+    "queue 999",
+  ]);
 });
 
 test("a newly seen stack is recorded with its evidence", async () => {
@@ -130,15 +150,13 @@ async function startGraphiti() {
       "tools/call": () => ({ content: [{ type: "text", text: JSON.stringify(tools[params.name](params.arguments)) }] }),
     }[method]?.();
     if (id === undefined) return response.writeHead(method ? 202 : 405).end();
-    response
-      .setHeader("content-type", "application/json")
-      .end(
-        JSON.stringify({
-          jsonrpc: "2.0",
-          id,
-          ...(result ? { result } : { error: { code: -32601, message: "Not found" } }),
-        }),
-      );
+    response.setHeader("content-type", "application/json").end(
+      JSON.stringify({
+        jsonrpc: "2.0",
+        id,
+        ...(result ? { result } : { error: { code: -32601, message: "Not found" } }),
+      }),
+    );
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => void server.close().closeAllConnections());
