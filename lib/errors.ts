@@ -1,11 +1,5 @@
 export type ErrorCode =
-  | "bad_request"
-  | "unauthorized"
-  | "forbidden"
-  | "not_found"
-  | "conflict"
-  | "too_large"
-  | "unavailable";
+  "bad_request" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable";
 
 /** A failure we expect, with a message written for the person who caused it. */
 export class AppError extends Error {

@@ -9,7 +9,7 @@ const PLAYWRIGHT_REPORT = join(root, ".cache/playwright.json");
 
 /** Every check runs even if an earlier one failed, so that one run shows all that is wrong. */
 const CHECKS: [name: string, command: string][] = [
-  ["lint", "biome ci --error-on-warnings ."],
+  ["lint", "biome ci --colors=off --error-on-warnings ."],
   ["types", "tsc"],
   ["unused code", "knip"],
   ["pinned agents", "tsx test/agents/install.ts"],
