@@ -189,6 +189,11 @@ test("what a program of the person's wrote during a turn stays, or can be recove
   const [deleted] = await services.workspaces.runner(workspaceId).trash.list();
   await api.files.restore.mutate({ workspaceId, id: deleted.id });
   expect(rig.app.read("outside.txt")).toBe("mine");
+  await rig.checkpoints.undo([await rig.turn(() => rig.app.write("outside.txt", "edited"))], []);
+  const { trash, files } = services.workspaces.runner(workspaceId);
+  await files.move("outside.txt", "undone.txt");
+  await trash.restore((await trash.list())[0].id);
+  expect([rig.app.read("undone.txt"), rig.app.read("outside.txt")]).toEqual(["mine", "edited"]);
 
   const terminal = services.terminals.get(workspaceId, (await services.terminals.create(workspaceId)).id);
   terminal.input("touch ready; read go; cat > results.csv\r");

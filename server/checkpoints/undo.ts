@@ -6,7 +6,7 @@ import type { Snapshot } from "./snapshots";
 import type { TurnRef, UndoFile, UndoPreview } from "./types";
 import type { Vault } from "./vault";
 import { sameVersion, type Version } from "./versions";
-import { obstacleTo, presentVersions, type ReportWrite, writeVersions } from "./work-tree";
+import { MAX_TRASHED_FILES, obstacleTo, presentVersions, type ReportWrite, writeVersions } from "./work-tree";
 
 /** One file with some turns taken out: from `before`, as it is now, to `after`. */
 export interface Reversal extends UndoStep {
@@ -81,6 +81,10 @@ export class Undo {
         await this.records.put(turn.turn, { ...turn.record, undone: [...interrupted, ...steps] });
       }
       try {
+        // A change that looks like the agent's may be another program's, and redo is gone after the next message.
+        const overwritten = chosen.filter(({ before, after }) => before && after && !sameVersion(before, after));
+        for (const { path } of overwritten.slice(0, MAX_TRASHED_FILES))
+          await this.vault.runner.trash.put(path, { copy: true });
         await writeVersions(this.vault, chosen, this.report);
       } catch (error) {
         for (const { turn, record } of turns) await this.records.put(turn, record);

@@ -9,7 +9,7 @@ import type { Vault } from "./vault";
 import { EXECUTABLE_MODE, FILE_MODE, SYMLINK_MODE, sameVersion, type Version } from "./versions";
 
 /** More deletions than this are generated files, which would bury everything else in the trash. */
-const MAX_TRASHED_FILES = 200;
+export const MAX_TRASHED_FILES = 200;
 
 export type ReportWrite = (write: Omit<PersonWrite, "workspaceId">) => void;
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { cp, lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { AppError } from "@/lib/errors";
 import type { Confinement } from "./confinement";
@@ -40,7 +40,7 @@ export function createTrash(paths: Confinement, home: string, onEntriesChanged: 
     list,
     empty: () => discard(""),
 
-    put: (path) =>
+    put: (path, options) =>
       explained(path, async () => {
         if (Date.now() - sweptAt > SWEEP_EVERY_MS) await list();
         const absolute = await paths.entry(path);
@@ -48,7 +48,8 @@ export function createTrash(paths: Confinement, home: string, onEntriesChanged: 
         const entry: TrashEntry = { id: randomUUID(), path: paths.relative(absolute), kind, deletedAt: Date.now() };
         await mkdir(join(home, entry.id), { recursive: true, mode: 0o700 });
         await writeFile(join(home, entry.id, "entry.json"), JSON.stringify(entry));
-        await moveEntry(absolute, join(home, entry.id, "content"), path);
+        const content = join(home, entry.id, "content");
+        await (options?.copy ? cp(absolute, content, { verbatimSymlinks: true }) : moveEntry(absolute, content, path));
         onEntriesChanged();
         return entry;
       }),

@@ -73,7 +73,8 @@ export interface TrashEntry {
 
 /** Deleted files, kept outside the workspace for a while. */
 export interface Trash {
-  put(path: string): Promise<TrashEntry>;
+  /** With `copy`, the file also stays where it is. */
+  put(path: string, options?: { copy?: boolean }): Promise<TrashEntry>;
   /** Newest first. */
   list(): Promise<TrashEntry[]>;
   /** Puts an entry back where it was. Never overwrites. */
