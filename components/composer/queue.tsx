@@ -1,5 +1,6 @@
 import { ArrowUp, CirclePause, ListEnd, Pencil, Play, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
+import { boot } from "@/components/api/boot";
 import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { currentSession, usePendingQueue, useSession } from "@/components/session/store";
@@ -85,12 +86,15 @@ function act(call: Promise<unknown>): void {
 function QueuedMessage({ sessionId, message }: { sessionId: string; message: UserMessage }): ReactNode {
   const [editing, setEditing] = useState(false);
   const { id, author } = message;
+  const isOwn = author.id === currentAuthor().id;
   const { queue } = api.sessions;
   if (editing) return <QueuedEditor sessionId={sessionId} message={message} onClose={() => setEditing(false)} />;
   return (
     <li className={ROW}>
-      <Preview message={message} from={author.id === currentAuthor().id ? undefined : author.name} />
-      <IconButton size="sm" icon={Pencil} label={t("Edit")} onClick={() => setEditing(true)} />
+      <Preview message={message} from={isOwn ? undefined : author.name} />
+      {(isOwn || !boot.team) && (
+        <IconButton size="sm" icon={Pencil} label={t("Edit")} onClick={() => setEditing(true)} />
+      )}
       <IconButton
         size="sm"
         icon={ArrowUp}

@@ -88,8 +88,8 @@ export class AttachmentLoader {
   }
 
   async #loadUpload({ id }: UploadAttachment): Promise<PromptPart | null> {
-    const upload = await this.deps.uploads.find(id);
-    if (!upload || !this.#sharesUploadsWith(upload.workspaceId)) {
+    const upload = await this.deps.uploads.findFor(this.workspaceId, id);
+    if (!upload) {
       throw new AppError("not_found", "The upload is no longer stored.");
     }
     const { name, mime, pictureFile, file } = upload;
@@ -108,13 +108,6 @@ export class AttachmentLoader {
     if ((isBlob || text !== null) && this.#spend(part)) return part;
     const path = await this.deps.uploads.copyFor(this.workspaceId, upload);
     return { type: "text", text: `(The attached file ${name}, of ${upload.size} bytes, is at ${path})` };
-  }
-
-  /** A session may move between a workspace and its worktrees, and takes its uploads along. */
-  #sharesUploadsWith(otherId: string): boolean {
-    const { workspaces } = this.deps;
-    const rootOf = (id: string) => workspaces.list().find((workspace) => workspace.id === id)?.parentId ?? id;
-    return rootOf(otherId) === rootOf(this.workspaceId);
   }
 
   /** Takes the part's size from what is left, or returns false if it does not fit. */

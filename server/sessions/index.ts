@@ -188,7 +188,7 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
       // The file changes stay the source's to review and undo.
       const state = { seq: 0, head, turns: copied.map((turn) => ({ ...turn, changes: null })) };
       await store.createFork(id, state);
-      await deps.uploads.claim(newSessionId, copied.flatMap(attachmentsOf));
+      await deps.uploads.claim(head, copied.flatMap(attachmentsOf));
       publish(state);
       if (config) await (await open(newSessionId)).configure(config);
     },

@@ -1,7 +1,7 @@
 import { AppError } from "@/lib/errors";
 import { MAX_QUEUED_MESSAGES } from "@/lib/session/limits";
 import { isSlashCommand } from "@/lib/session/message";
-import type { UserMessage } from "@/lib/session/types";
+import type { Author, UserMessage } from "@/lib/session/types";
 import type { SessionLog } from "./log";
 
 /** The messages that wait for a turn. They live in the log; this decides which go next. */
@@ -27,8 +27,13 @@ export class MessageQueue {
     this.log.append({ type: "message_queued", message });
   }
 
-  edit(id: string, text: string): void {
+  edit(id: string, text: string, by: Author): void {
     const message = this.#find(id);
+    if (this.turnPerAuthor && message.author.id !== by.id)
+      throw new AppError(
+        "forbidden",
+        `Only ${message.author.name} can edit this message, since it runs in their name.`,
+      );
     if (message.visibility === "silent") throw new AppError("conflict", "A silent message cannot be edited.");
     if (!text.trim() && message.attachments.length === 0)
       throw new AppError("bad_request", "A message cannot be blank. Remove it instead.");

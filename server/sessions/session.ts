@@ -121,7 +121,7 @@ export class Session {
       const keyOwner = this.deps.config.team && overrides?.model_provider?.api_key ? id : undefined;
       const config = overrides && (await this.#recipes.derive(latest, overrides, { keyOwner }));
       if (config) this.#checkMode(config);
-      await this.deps.uploads.claim(this.head.id, input.attachments);
+      await this.deps.uploads.claim(this.head, input.attachments);
       if (replaces) await this.#history.undo(replaces.turnId, replaces.force);
 
       const whole: UserMessage = { ...input, author: { id, name }, at: Date.now(), config };
@@ -194,8 +194,8 @@ export class Session {
     return { config, ...masked(await this.#recipes.effective(config)) };
   }
 
-  editQueued(id: string, text: string): Promise<void> {
-    return this.#command(() => this.#queue.edit(id, text));
+  editQueued(id: string, text: string, by: Author): Promise<void> {
+    return this.#command(() => this.#queue.edit(id, text, by));
   }
 
   removeQueued(ids: string[]): Promise<void> {

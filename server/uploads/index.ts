@@ -32,8 +32,10 @@ export interface Uploads {
   /** A refused or broken-off upload leaves nothing behind. */
   save(workspaceId: string, name: string, body: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<UploadAttachment>;
   find(id: string): Promise<Upload | null>;
-  /** Keeps the uploads among these attachments for as long as the session exists. Unknown ones are passed over. */
-  claim(sessionId: string, attachments: Attachment[]): Promise<void>;
+  /** Null unless it is of this workspace, its parent or their worktrees, between which a session may move. */
+  findFor(workspaceId: string, id: string): Promise<Upload | null>;
+  /** Keeps the uploads among these attachments for as long as the session exists. Unknown and foreign ones are passed over. */
+  claim(session: { id: string; workspaceId: string }, attachments: Attachment[]): Promise<void>;
   /** Deletes a session's uploads, except those that another session has claimed too. */
   release(sessionId: string, workspaceId: string): Promise<void>;
   /** Hands all of one workspace's uploads to another. */
@@ -118,9 +120,15 @@ export function createUploads({ config, db, workspaces }: Deps<"config" | "db" |
       return { id, workspaceId: row.workspace_id, name, mime, size, file, pictureFile };
     },
 
-    async claim(sessionId, attachments) {
+    async findFor(workspaceId, id) {
+      const rootOf = (of: string): string => workspaces.list().find((other) => other.id === of)?.parentId ?? of;
+      const upload = await this.find(id);
+      return upload && rootOf(upload.workspaceId) === rootOf(workspaceId) ? upload : null;
+    },
+
+    async claim({ id: sessionId, workspaceId }, attachments) {
       for (const attachment of attachments) {
-        if (attachment.kind !== "upload" || !(await this.find(attachment.id))) continue;
+        if (attachment.kind !== "upload" || !(await this.findFor(workspaceId, attachment.id))) continue;
         await db
           .insertInto("upload_claims")
           .values({ upload_id: attachment.id, session_id: sessionId })

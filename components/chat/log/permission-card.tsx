@@ -54,7 +54,7 @@ function Open({ rowKey, request }: PermissionCardProps): ReactNode {
             {t("Allow")}
           </Button>
           {request.always && (
-            <Button needs="talk" disabled={sending} onClick={answer("allow_always")}>
+            <Button needs="run" disabled={sending} onClick={answer("allow_always")}>
               {t("Always allow")}
             </Button>
           )}

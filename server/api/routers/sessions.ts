@@ -1,5 +1,6 @@
 import { type TrackedEnvelope, tracked } from "@trpc/server";
 import { z } from "zod";
+import { AppError } from "@/lib/errors";
 import type { SessionUpdate } from "@/lib/session/events";
 import {
   answerSchema,
@@ -74,7 +75,12 @@ export const sessionsRouter = router({
   /** False if someone else answered first, or the turn is over. */
   answer: sessionProcedure("talk")
     .input(z.object({ requestId: z.string(), answer: answerSchema }))
-    .mutation(({ ctx, input }) => ctx.session.answer(input.requestId, input.answer, ctx.actor)),
+    .mutation(({ ctx: { session, actor }, input }) => {
+      // The rule would hold for the whole workspace, and outlast the link.
+      if (input.answer.kind === "allow_always" && !actor.can("run", session.head.workspaceId))
+        throw new AppError("forbidden", "Only an editor of this workspace can always allow an action. Allow it once.");
+      return session.answer(input.requestId, input.answer, actor);
+    }),
 
   /** A new backend or model applies from the next turn, with the context carried over. A new mode applies at once. */
   configure: sessionProcedure("run")
@@ -87,7 +93,7 @@ export const sessionsRouter = router({
   queue: router({
     edit: sessionProcedure("run")
       .input(z.object({ id: idSchema, text: messageTextSchema }))
-      .mutation(({ ctx, input }) => ctx.session.editQueued(input.id, input.text)),
+      .mutation(({ ctx, input }) => ctx.session.editQueued(input.id, input.text, ctx.actor)),
     remove: sessionProcedure("run")
       .input(z.object({ ids: z.array(idSchema) }))
       .mutation(({ ctx, input }) => ctx.session.removeQueued(input.ids)),

@@ -10,7 +10,8 @@ import { checks, createRoutes, type HttpEnv, needs } from "../http";
 /** Whether the upload is part of the conversation that a share link shows. */
 async function isShared({ services }: HttpEnv["Variables"], uploadId: string, token?: string): Promise<boolean> {
   const share = token && services.team?.shares.find(token);
-  if (!share) return false;
+  // A message can name any upload, also another workspace's.
+  if (!share || !(await services.uploads.findFor(share.workspace_id, uploadId))) return false;
   const session = await services.sessions.open(share.session_id);
   const messages = (await session.allTurns()).flatMap(({ messages, parts }) => [
     ...messages,
