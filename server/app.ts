@@ -61,6 +61,7 @@ export async function startApp(config: Config): Promise<App> {
     });
     const services = await buildServices({ config, redactor, log, lifetime });
     connectMemory(services);
+    if (services.team) (await import("./team/eviction")).endWorkWithAccess(services.team, services);
     await services.agentTypes.load();
     const listening = await listen(services);
     await services.automations.start();

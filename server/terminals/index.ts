@@ -11,7 +11,7 @@ export const MAX_TERMINALS = 32;
 const FAILED_START_MS = 1000;
 
 /** Without a command, the user's shell. */
-export type NewTerminal = Partial<SpawnOptions & TerminalSize> & { name?: string };
+export type NewTerminal = Partial<SpawnOptions & TerminalSize> & { name?: string; openedBy?: string };
 
 /** Terminals belong to a workspace, not to a browser. They last until they are closed or the server stops. */
 export interface Terminals {
@@ -22,16 +22,17 @@ export interface Terminals {
   /** Whether a program is running in any of the workspace's terminals. */
   anyBusy(workspaceId: string): Promise<boolean>;
   close(workspaceId: string, id: string): Promise<void>;
+  closeOpenedBy(workspaceId: string, personId: string): Promise<void>;
   onChange(workspaceId: string, listener: () => void): () => void;
 }
 
 export function createTerminals({ workspaces, lifetime }: Deps<"workspaces" | "lifetime">): Terminals {
-  const open = new Map<string, { workspaceId: string; terminal: Terminal }>();
+  const open = new Map<string, { workspaceId: string; openedBy?: string; terminal: Terminal }>();
   const changes = new EventEmitter().setMaxListeners(0);
   lifetime.onClose(() => Promise.all([...open].map(([id, { workspaceId }]) => terminals.close(workspaceId, id))));
 
   const terminals: Terminals = {
-    async create(workspaceId, { name, cols = 80, rows = 24, ...program } = {}) {
+    async create(workspaceId, { name, openedBy, cols = 80, rows = 24, ...program } = {}) {
       const { Terminal } = await import("./terminal");
       if (terminals.list(workspaceId).length >= MAX_TERMINALS) {
         throw new AppError("too_large", `A workspace can have ${MAX_TERMINALS} terminals. Close one first.`);
@@ -42,7 +43,7 @@ export function createTerminals({ workspaces, lifetime }: Deps<"workspaces" | "l
       const { command } = program;
       const terminal = new Terminal(pty, { id, name, command, cols, rows, onChange });
       const startedAt = Date.now();
-      open.set(id, { workspaceId, terminal });
+      open.set(id, { workspaceId, openedBy, terminal });
       onChange();
       void terminal.exited.then(async ({ code }) => {
         const failedToStart = code !== 0 && Date.now() - startedAt < FAILED_START_MS;
@@ -71,6 +72,11 @@ export function createTerminals({ workspaces, lifetime }: Deps<"workspaces" | "l
       open.delete(id);
       changes.emit(workspaceId);
       await entry.terminal.close();
+    },
+
+    async closeOpenedBy(workspaceId, personId) {
+      const theirs = [...open].filter(([, { openedBy }]) => openedBy === personId);
+      await Promise.all(theirs.map(([id]) => terminals.close(workspaceId, id)));
     },
 
     onChange(workspaceId, listener) {

@@ -130,3 +130,82 @@ test("a workspace's dev server never gets an account's cookie", async () => {
   const cookie = `${editor.cookie}; ${cookieOf(await fetch(link, { redirect: "manual" }))}; own=1`;
   expect(await (await fetch(new URL("/", link), { headers: { cookie } })).text()).toBe("own=1");
 });
+
+test("nobody works in another's name, and a person's work ends with their role, link or account", async () => {
+  const team = await startFullTeam({ git: true });
+  const { admin, workspaceId, model, services } = team;
+  const [editor, guest] = [await team.join("editor", "Second editor"), await team.join(null)];
+  const runner = services.workspaces.runner(workspaceId);
+
+  await editor.api.files.create.mutate({ workspaceId, path: "b.txt", kind: "file" });
+  await editor.api.git.commit.mutate({ workspaceId, message: "Add b", orAll: true });
+  const log = await runner.exec({ command: "git", args: ["log", "-1", "--format=%an %ae %ce"] });
+  expect(String(log.stdout).trim()).toBe(`Second editor ${editor.email} ${editor.email}`);
+
+  const hold = model.hold();
+  model.reply("slow", { text: "Working. ", hold });
+  const chat = openChat(admin);
+  const { sessionId } = chat;
+  const theirs = openChat(editor, {}, sessionId);
+  const running = await theirs.send("slow");
+  await hold.reached;
+  const [queued, kept] = [await theirs.send("then this"), await chat.send("the admin's")];
+  const edit = (id) => editor.api.sessions.queue.edit.mutate({ sessionId, id, text: "rewritten" });
+  await expect(edit(kept)).rejects.toThrow("Only Admin can edit");
+  await edit(queued);
+
+  const open = (person) => person.api.terminals.create.mutate({ workspaceId, command: "cat" });
+  const [, adminsTerminal] = [await open(editor), await open(admin)];
+  const nodes = [{ id: "wait", type: "script", command: "sleep 600" }];
+  const id = await editor.api.automations.save.mutate({ workspaceId, plan: { kind: "workflow", name: "Long", nodes } });
+  const runId = await editor.api.automations.runNow.mutate({ workspaceId, id });
+
+  await admin.api.members.set.mutate({ workspaceId, personId: editor.id, role: "owner" });
+  expect(services.terminals.list(workspaceId)).toHaveLength(2);
+  await admin.api.members.set.mutate({ workspaceId, personId: editor.id, role: "viewer" });
+  expect((await chat.ended(running)).outcome.reason).toBe("stopped");
+  expect(chat.state.head.queue.map((message) => message.id)).toEqual([kept]);
+  expect(services.terminals.list(workspaceId).map((terminal) => terminal.id)).toEqual([adminsTerminal.id]);
+  expect((await services.automations.run(workspaceId, runId)).status).toBe("cancelled");
+
+  model.reply("write it", { tools: [{ name: "write_file", input: { path: "c.txt", content: "x" } }] }, "Done");
+  const shared = openChat(admin);
+  await shared.say("hello");
+  const target = { sessionId: shared.sessionId };
+  async function takePart() {
+    const link = await admin.api.shares.create.mutate({ ...target, kind: "talk", days: 1 });
+    const { api } = team.client({ cookie: guest.cookie }, { share: link.token });
+    const said = nanoid();
+    await api.shares.say.mutate({ ...target, id: said, text: "write it" });
+    const answer = { ...target, requestId: (await shared.request()).id, answer: { kind: "allow_always" } };
+    await expect(api.sessions.answer.mutate(answer)).rejects.toThrow("Only an editor");
+    return { link, ended: shared.ended(said) };
+  }
+  const first = await takePart();
+  await admin.api.shares.revoke.mutate({ ...target, id: first.link.id });
+  expect((await first.ended).outcome.reason).toBe("stopped");
+  const second = await takePart();
+  await admin.api.people.remove.mutate({ personId: guest.id });
+  expect((await second.ended).outcome.reason).toBe("stopped");
+});
+
+test("naming another workspace's upload in a message neither shows it through a link nor deletes it", async () => {
+  const team = await startFullTeam();
+  const { admin, services } = team;
+  const editor = await team.join("editor");
+  const upload = await services.uploads.save(team.workspaceId, "plan.txt", [Buffer.from("private")]);
+  const other = await (
+    await admin.fetch("/chat", { method: "POST", body: '{"project_id":"other","prompt":"hi"}' })
+  ).json();
+  const workspaceId = other.data.project_id;
+  await admin.api.members.set.mutate({ workspaceId, personId: editor.id, role: "editor" });
+  await admin.api.members.set.mutate({ workspaceId: team.workspaceId, personId: editor.id, role: null });
+
+  const { api } = team.client({ cookie: editor.cookie });
+  const chat = openChat({ api, workspaceId });
+  await chat.say("read this", { attachments: [upload] });
+  const { token } = await api.shares.create.mutate({ sessionId: chat.sessionId, kind: "watch", days: 1 });
+  expect((await team.client({}).fetch(`/api/uploads/${upload.id}?share=${token}`)).status).toBe(403);
+  await api.sessions.delete.mutate({ sessionId: chat.sessionId });
+  expect(await (await admin.fetch(`/api/uploads/${upload.id}`)).text()).toBe("private");
+});

@@ -10,6 +10,7 @@ import {
 } from "@/server/git/branches";
 import { abortOperation, commit, discard, stage, unstage } from "@/server/git/changes";
 import { readBaseText, readDiff } from "@/server/git/contents";
+import { committingAs } from "@/server/git/identity";
 import { runGit } from "@/server/git/run";
 import { latest } from "../latest";
 import { router, workspaceProcedure } from "../trpc";
@@ -64,7 +65,9 @@ export const gitRouter = router({
     ),
   commit: acting
     .input(z.object({ message: commitMessage, amend: z.boolean().default(false), orAll: z.boolean().default(false) }))
-    .mutation(({ ctx, input }) => ctx.git.change(ctx.id, (runner) => commit(runner, input), ANY)),
+    .mutation(({ ctx, input }) =>
+      ctx.git.change(ctx.id, (runner) => commit(committingAs(ctx.services, ctx.actor.id, runner), input), ANY),
+    ),
   abort: acting.mutation(({ ctx }) => ctx.git.change(ctx.id, abortOperation, ANY)),
 
   createBranch: acting
@@ -80,6 +83,8 @@ export const gitRouter = router({
     .mutation(({ ctx, input }) => ctx.git.change(ctx.id, (runner) => deleteBranch(runner, input.name))),
 
   fetch: acting.mutation(({ ctx }) => ctx.git.change(ctx.id, fetchRemotes)),
-  pull: acting.mutation(({ ctx }) => ctx.git.change(ctx.id, pull, ANY)),
+  pull: acting.mutation(({ ctx }) =>
+    ctx.git.change(ctx.id, (runner) => pull(committingAs(ctx.services, ctx.actor.id, runner)), ANY),
+  ),
   push: acting.mutation(({ ctx }) => ctx.git.change(ctx.id, push)),
 });

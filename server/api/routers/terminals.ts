@@ -31,7 +31,9 @@ export const terminalsRouter = router({
         })
         .partial(),
     )
-    .mutation(({ ctx, input: { workspaceId, ...options } }) => ctx.services.terminals.create(workspaceId, options)),
+    .mutation(({ ctx, input: { workspaceId, ...options } }) =>
+      ctx.services.terminals.create(workspaceId, { ...options, openedBy: ctx.actor.id }),
+    ),
 
   rename: terminalProcedure
     .input(z.object({ name }))

@@ -3,6 +3,7 @@ import { AppError } from "@/lib/errors";
 import { listPaths } from "@/lib/git/paths";
 import { authorize } from "@/server/auth/authorize";
 import { expandFolder, suggestFolders } from "@/server/git/folders";
+import { committingAs } from "@/server/git/identity";
 import { addWorktree, mergeBack, parentOf, removeWorktree } from "@/server/git/worktrees";
 import type { Services } from "@/server/services";
 import { procedure, router, workspaceProcedure } from "../trpc";
@@ -68,7 +69,11 @@ export const workspacesRouter = router({
       const { folders } = services.subSessions;
       if (folders.has(workspace.id)) return folders.merge(workspace.id, input.message);
       return services.git.change(workspace.id, (worktree) =>
-        services.git.change(parentId, (parent) => mergeBack(worktree, parent, input.message), { writes: "any" }),
+        services.git.change(
+          parentId,
+          (parent) => mergeBack(committingAs(services, actor.id, worktree), parent, input.message),
+          { writes: "any" },
+        ),
       );
     }),
 
