@@ -8,7 +8,7 @@ RUN npm install --global --prefix /opt/wheelhouse /tmp/wheelhouse-*.tgz
 FROM node:24-bookworm-slim
 RUN apt-get update \
  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git openssh-client procps \
-      slirp4netns tini \
+      iproute2 slirp4netns tini \
  && rm -rf /var/lib/apt/lists/* \
  && install -d -o node -g node -m 700 /data \
  && install -d -o node -g node /workspace

@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { BlockList, isIP } from "node:net";
 import { AppError } from "@/lib/errors";
 import type { Config } from "@/server/config";
+import { isRelayed } from "@/server/runner/remote/relayed";
 
 const LOOPBACK = "127.0.0.0/8, ::1";
 
@@ -24,6 +25,7 @@ export function trustedProxies({ env, baseUrl }: Config): BlockList {
 
 /** A proxy is believed only for the address that it added itself. */
 export function clientAddress({ socket, headers }: IncomingMessage, config: Config): string {
+  if (isRelayed(socket)) return "sandbox";
   const peer = socket.remoteAddress ?? "";
   const forwarded = headers["x-forwarded-for"]?.toString().split(",").at(-1)?.trim() ?? "";
   return isIP(forwarded) && isIP(peer) && trustedProxies(config).check(peer, familyOf(peer)) ? forwarded : peer;

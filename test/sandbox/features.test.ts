@@ -139,19 +139,26 @@ describe.runIf(canSandbox)("in a sandbox", () => {
     expect(replyOf(await openChat(team.admin, { backend: "gemini" }).say("hello"))).toBe("Heard");
   });
 
-  test("a hosted agent completes a writing turn", async () => {
+  test("a hosted agent writes a file and uses a session tool", async () => {
     const model = await startModel();
     onTestFinished(model.stop);
     const env = agentEnv(model);
     const team = await startTeam({ git: true, env: { ...env, WHEELHOUSE_SANDBOX_ENV: Object.keys(env).join() } });
     installAgents(team);
     const backend = "claude-code-acp";
-    model.reply("write", { tools: [DIALECTS[backend].write(join(team.folder, "made.txt"), "made")] }, "Written");
+    const remember = { name: "mcp__wheelhouse__save_memory", input: { type: "team_convention", content: "Use tabs" } };
+    model.reply(
+      "write",
+      { tools: [DIALECTS[backend].write(join(team.folder, "made.txt"), "made"), remember] },
+      "Written",
+    );
     const chat = openChat(team.admin, { backend });
     const sent = await chat.send("write");
     await Promise.race([chat.answer("allow"), chat.ended(sent)]);
     expect(await chat.ended(sent)).toMatchObject({ outcome: { reason: "completed" } });
     expect(team.read("made.txt")).toBe("made");
+    const { episodes } = await team.admin.api.memory.search.query({ workspaceId: team.workspaceId, query: "tabs" });
+    expect(episodes).toMatchObject([{ content: "Use tabs" }]);
     expect(existsSync(join(team.dataDir, "homes", team.workspaceId, ".claude"))).toBe(true);
   });
 });

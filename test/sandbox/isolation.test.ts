@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { isRunning } from "@/test/runner/pids";
 import { canSandbox, sandboxProcesses } from "@/test/runner/sandboxed";
-import { foundTeam } from "@/test/support/people";
+import { foundTeam, postJson } from "@/test/support/people";
 import { startServer } from "@/test/support/process";
 import { startTeam } from "@/test/support/team";
 import { openShell, startLaidOut } from "./team";
@@ -80,6 +80,28 @@ describe.runIf(canSandbox)("in team mode", () => {
     for (const root of [app.inside("var/data"), app.inside("me"), app.base, "/"]) {
       await expect(workspaces.add({ root })).rejects.toThrow("cannot be a workspace of a team");
     }
+  });
+
+  test("a sandbox cannot lift its closed routes, or choose the address that the server sees", async () => {
+    const team = await startTeam({ env: { WHEELHOUSE_PROXIES: "127.0.0.1", WHEELHOUSE_SANDBOX_BLOCK: "10.0.0.0/8" } });
+    const runner = team.services.workspaces.runner(team.workspaceId);
+    const run = (command, ...args) => runner.exec({ command, args });
+
+    // Only the sandbox's own routing table is read: nothing is sent to these ranges.
+    expect((await run("ip", "route", "flush", "type", "prohibit")).stderr).toContain("not permitted");
+    const routes = String((await run("ip", "route")).stdout);
+    for (const route of ["prohibit 169.254.0.0/16", "prohibit 10.0.0.0/8", "default via"])
+      expect(routes).toContain(route);
+
+    const attempt = { email: "nobody@example.test", password: "a wrong password" };
+    await postJson(team.url, "/sign-in", attempt, { "x-forwarded-for": "192.0.2.1" });
+    const address = new URL("sign-in", team.url).href;
+    await run("curl", "-s", "-H", "X-Forwarded-For: 192.0.2.2", "-d", JSON.stringify(attempt), address);
+    const { entries } = await team.admin.api.audit.page.query({ query: attempt.email });
+    expect(entries.map((entry) => entry.address).sort()).toEqual(["192.0.2.1", "sandbox"]);
+
+    const badRange = startLaidOut(({ env }) => ({ env: { ...env, WHEELHOUSE_SANDBOX_BLOCK: "lan" } }));
+    await expect(badRange).rejects.toThrow('"lan" is not an IPv4 address');
   });
 
   test("the server refuses to start without a sandbox, and says how to get one", async () => {

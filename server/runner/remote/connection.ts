@@ -4,6 +4,7 @@ import { AppError } from "@/lib/errors";
 import { connectTo } from "../loopback";
 import { Call } from "./call";
 import { CONNECTION_WINDOW_BYTES, errorOf, type Forward, type Reply, SESSION_OPTIONS } from "./protocol";
+import { markRelayed } from "./relayed";
 import { splice, Tunnel } from "./tunnel";
 
 const PING_EVERY_MS = 10_000;
@@ -72,7 +73,8 @@ export class Connection {
     const relay = async (id: unknown): Promise<void> => {
       const tunnel = new Tunnel(this.start("accept", id));
       try {
-        if (++open <= MAX_FORWARDED_CONNECTIONS) await splice(await connectTo(address.port, address.host), tunnel);
+        if (++open <= MAX_FORWARDED_CONNECTIONS)
+          await splice(markRelayed(await connectTo(address.port, address.host)), tunnel);
       } finally {
         open--;
         tunnel.destroy();

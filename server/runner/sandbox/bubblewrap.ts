@@ -15,14 +15,21 @@ const [STREAM, INFO, OPTIONS] = [3, 4, 5];
 /** In the sandbox's own network namespace, where the runner may have to stand in for a server on port 80. */
 const OPEN_LOW_PORTS = '{ echo 0 > /proc/sys/net/ipv4/ip_unprivileged_port_start; } 2> /dev/null; exec "$@"';
 
+/** The sandbox has no rights over its network namespace, so it cannot take these routes away. */
+const CLOSE_RANGES = 'for range in $2; do "$1" route replace prohibit "$range" || exit; done; shift 2';
+/** Where clouds hand out the machine's own credentials. */
+const METADATA_RANGES = ["169.254.0.0/16", "100.100.100.200/32"];
+
 /** The absolute paths of the programs that make a sandbox. */
-export type Tools = Record<"bwrap" | "slirp4netns" | "unshare", string>;
+export type Tools = Record<"bwrap" | "slirp4netns" | "unshare" | "ip", string>;
 
 export interface SandboxOptions extends View {
   tools: Tools;
   /** The folder that shows as the home folder. */
   home?: string;
   command: string[];
+  /** More IPv4 ranges that it cannot reach. */
+  blocked?: string[];
 }
 
 export interface Sandbox {
@@ -37,10 +44,12 @@ export interface Sandbox {
  * `unshare` makes the network namespace, since slirp4netns cannot enter one that bubblewrap made for an ordinary user.
  */
 export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
-  const { tools, command } = options;
+  const { tools, command, blocked = [] } = options;
   const { args, files, folders } = describe(options);
   const bwrap = [tools.bwrap, "--args", String(OPTIONS), ...command];
-  const outer = ["--user", "--map-root-user", "--net", "/bin/sh", "-c", OPEN_LOW_PORTS, "sh", ...bwrap];
+  const ranges = [...METADATA_RANGES, ...blocked].join(" ");
+  const prepare = ["/bin/sh", "-c", `${CLOSE_RANGES}; ${OPEN_LOW_PORTS}`, "sh", tools.ip, ranges];
+  const outer = ["--user", "--map-root-user", "--net", ...prepare, ...bwrap];
   const pipes = Array<"pipe">(OPTIONS - 1 + files.length).fill("pipe");
   const children: ChildProcess[] = [];
   const ends: Promise<unknown>[] = [];

@@ -8,7 +8,7 @@ import { findProgram } from "./programs";
 
 type Variables = Record<string, string | undefined>;
 
-const PACKAGES = { bwrap: "bubblewrap", slirp4netns: "slirp4netns", unshare: "util-linux" };
+const PACKAGES = { bwrap: "bubblewrap", slirp4netns: "slirp4netns", unshare: "util-linux", ip: "iproute2" };
 
 /** The programs that make a sandbox, or a sentence on those that are missing. */
 export function findTools(env: Variables): Tools | string {

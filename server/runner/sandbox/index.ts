@@ -14,7 +14,7 @@ import { checkSandbox, findTools } from "./check";
 import type { View } from "./mounts";
 import { programFile } from "./program-file";
 import { findProgram, installedPaths, pathFolders, realOrNull, runtimePaths } from "./programs";
-import { sandboxEnvironment, sharedPaths, sharedPorts } from "./settings";
+import { blockedRanges, sandboxEnvironment, sharedPaths, sharedPorts } from "./settings";
 
 /** The folders of the data folder that every sandbox may read. */
 const SHARED_DATA = ["agents", "skills"];
@@ -45,6 +45,7 @@ export async function createSandboxes(config: Settings, log: Logger): Promise<Sa
   const packageRoot = realOrNull(config.packageRoot) ?? config.packageRoot;
   const env = sandboxEnvironment(config.env, packageRoot);
   const [paths, ports] = [sharedPaths(config.env), sharedPorts(config.env)];
+  const blocked = blockedRanges(config.env);
   const tools = findTools(env);
   const problem = await checkSandbox(env);
   if (problem || typeof tools === "string") {
@@ -99,7 +100,13 @@ export async function createSandboxes(config: Settings, log: Logger): Promise<Sa
         admit(root);
         for (const folder of Object.values(kept ?? {})) await mkdir(folder, { recursive: true, mode: 0o700 });
         const command = [process.execPath, program];
-        const sandbox = await startSandbox({ ...viewOf(place), tools: tools as Tools, command, home: kept?.home });
+        const sandbox = await startSandbox({
+          ...viewOf(place),
+          tools: tools as Tools,
+          command,
+          blocked,
+          home: kept?.home,
+        });
         return { ...sandbox, forwards: forwardsOf(config, ports) };
       }
       return createRemoteRunner({ root, stateDir: kept?.stateDir ?? "/tmp/state", env, launch, log, idleMs });

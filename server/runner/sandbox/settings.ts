@@ -1,4 +1,5 @@
 import { isAbsolute } from "node:path";
+import { z } from "zod";
 import { AppError } from "@/lib/errors";
 import { userEnvironment } from "../environment";
 import { realOrNull } from "./programs";
@@ -29,6 +30,16 @@ export function sharedPaths(env: Variables): string[] {
     const real = isAbsolute(path) && realOrNull(path);
     if (real && real !== "/") return real;
     throw new AppError("bad_request", `WHEELHOUSE_SANDBOX_PATHS: "${path}" is not the full path of a folder below /.`);
+  });
+}
+
+export function blockedRanges(env: Variables): string[] {
+  return list(env.WHEELHOUSE_SANDBOX_BLOCK).map((range) => {
+    if (z.ipv4().or(z.cidrv4()).safeParse(range).success && !range.endsWith("/0")) return range;
+    throw new AppError(
+      "bad_request",
+      `WHEELHOUSE_SANDBOX_BLOCK: "${range}" is not an IPv4 address or a range of /1 to /32.`,
+    );
   });
 }
 
