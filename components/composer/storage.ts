@@ -1,6 +1,6 @@
-import { workspaceId } from "@/components/api/boot";
+import { storageScope } from "@/components/api/boot";
 
-const keyOf = (name: string): string => `wheelhouse.composer.${workspaceId}.${name}`;
+const keyOf = (name: string): string => `wheelhouse.composer.${storageScope}.${name}`;
 
 /** Storage can be switched off, or hold what another version wrote. The composer then starts empty. */
 export function readStored<T>(name: string): T | null {

@@ -1,13 +1,13 @@
 import { createStore, del, entries, set } from "idb-keyval";
 import { nanoid } from "nanoid";
-import { workspaceId } from "@/components/api/boot";
+import { storageScope } from "@/components/api/boot";
 import { type Backup, DocumentClient } from "@/lib/documents/client";
 import type { Link } from "@/lib/documents/link";
 
 /** With a connection, the server has stored a keystroke long before this. */
 const BACKUP_DELAY_MS = 250;
 
-const store = createStore(`wheelhouse-unsent-${workspaceId}`, "documents");
+const store = createStore(`wheelhouse-unsent-${storageScope}`, "documents");
 
 /** A browser may deny storage. The typing is then still in the page, which warns before it is closed. */
 const ignore = (): void => {};

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
-import { workspaceId } from "@/components/api/boot";
+import { storageScope } from "@/components/api/boot";
 
 export type GitTask = "commit" | "pull" | "push" | "fetch" | "other";
 
@@ -8,7 +8,7 @@ export type GitTask = "commit" | "pull" | "push" | "fetch" | "other";
 export const useGitWork = create<{ task: GitTask | null; error: string | null }>(() => ({ task: null, error: null }));
 
 export const useCommitMessage = create<{ text: string }>()(
-  persist(() => ({ text: "" }), { name: `commit-message:${workspaceId}` }),
+  persist(() => ({ text: "" }), { name: `commit-message:${storageScope}` }),
 );
 
 /** True while the message box is asked to take the focus, which it may not be mounted for yet. */

@@ -1,6 +1,7 @@
 import { Plus, X } from "lucide-react";
 import { nanoid } from "nanoid";
 import { type ReactNode, useState } from "react";
+import { boot } from "@/components/api/boot";
 import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
@@ -101,6 +102,11 @@ function SecretFields({ legend, storedNames }: { legend: string; storedNames: st
     <fieldset className="grid min-w-0 gap-1.5">
       <legend className="font-medium text-xs">{legend}</legend>
       <p className="text-muted text-xs">{t("Values are stored encrypted and never shown again.")}</p>
+      {boot.team && (
+        <p className="text-warning text-xs">
+          {t("The server runs in every workspace, so any editor can read these values from a terminal.")}
+        </p>
+      )}
       {rows.map(({ id, name }) => (
         <div key={id} className="flex items-center gap-1.5">
           <Input

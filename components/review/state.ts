@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
-import { workspaceId } from "@/components/api/boot";
+import { storageScope } from "@/components/api/boot";
 import type { LineComment } from "@/lib/review/comments";
 import type { ReviewScope } from "@/lib/review/types";
 
@@ -28,7 +28,7 @@ export const useDiffControls = create<DiffControls | null>(() => null);
 
 /** Comments that have not been sent, by session. They outlast a reload. */
 export const useComments = create<Record<string, LineComment[] | undefined>>()(
-  persist(() => ({}), { name: `review-comments:${workspaceId}` }),
+  persist(() => ({}), { name: `review-comments:${storageScope}` }),
 );
 
 export function updateComments(sessionId: string, change: (comments: LineComment[]) => LineComment[]): void {

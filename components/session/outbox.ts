@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { workspaceId } from "@/components/api/boot";
+import { storageScope, workspaceId } from "@/components/api/boot";
 import { api, wasRefused } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { openSession } from "@/components/shell/route";
@@ -120,7 +120,7 @@ function update(id: string, patch: Partial<PendingMessage>): void {
 
 /** A key for each message, so that two tabs never overwrite each other. */
 function storageKey(id: string): string {
-  return `wheelhouse.outbox.${workspaceId}.${id}`;
+  return `wheelhouse.outbox.${storageScope}.${id}`;
 }
 
 function save(message: PendingMessage): void {

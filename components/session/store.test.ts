@@ -34,7 +34,7 @@ async function loadPage(app, { sessionId = null, storage = fakeStorage(), calls 
   vi.stubGlobal("localStorage", storage);
   vi.stubGlobal("requestAnimationFrame", setImmediate);
   vi.stubGlobal("cancelAnimationFrame", clearImmediate);
-  vi.doMock("@/components/api/boot", () => ({ workspaceId: app.workspaceId }));
+  vi.doMock("@/components/api/boot", () => ({ workspaceId: app.workspaceId, storageScope: app.workspaceId }));
   vi.doMock("@/components/api/client", () => ({
     api: { sessions: { watch, send, turns, ...calls } },
     wasRefused: (error) => Boolean(error.data),
