@@ -1,11 +1,14 @@
+import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
-import { dayOf, type Period } from "@/lib/usage/inputs";
+import { addDays, dayOf, daysIn, type Period } from "@/lib/usage/inputs";
 import type { Deps } from "@/server/services";
 import type { Charge, Spender, Totals } from "./types";
 
 const MAX_MODEL_CHARS = 200;
 /** Far above any turn. An agent's own figures are not trusted to stay in range. */
 const MAX_AMOUNT = 1e12;
+/** A query holds up the whole server, so a long period is read this many days at a time. */
+const DAYS_AT_ONCE = 7;
 
 export type Dimension = "day" | "person_id" | "workspace_id" | "model";
 
@@ -28,6 +31,21 @@ export class Ledger {
 
   async sums(by: Dimension, { from, to }: Period, personId: string | null): Promise<(Totals & { id: string })[]> {
     await this.#written;
+    const sums = new Map<string, Totals & { id: string }>();
+    for (let done = 0; done < daysIn({ from, to }); done += DAYS_AT_ONCE) {
+      const last = Math.min(done + DAYS_AT_ONCE, daysIn({ from, to })) - 1;
+      const part = { from: addDays(from, done), to: addDays(from, last) };
+      for (const { id, ...totals } of await this.#sumsAtOnce(by, part, personId)) {
+        const earlier = sums.get(id);
+        for (const field of Object.keys(totals) as (keyof Totals)[]) totals[field] += earlier?.[field] ?? 0;
+        sums.set(id, { id, ...totals });
+      }
+      await setImmediate();
+    }
+    return [...sums.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
+  #sumsAtOnce(by: Dimension, { from, to }: Period, personId: string | null): Promise<(Totals & { id: string })[]> {
     return this.deps.db
       .selectFrom("usage_days")
       .where("day", ">=", from)
@@ -43,7 +61,6 @@ export class Ledger {
         fn.sum<number>("unpriced_tokens").as("unpricedTokens"),
       ])
       .groupBy(by)
-      .orderBy(by)
       .execute();
   }
 

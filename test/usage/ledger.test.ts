@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { monthStart } from "@/lib/usage/inputs";
+import { addDays, monthStart } from "@/lib/usage/inputs";
 import { startApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
 import { startTeam } from "@/test/support/team";
@@ -185,4 +185,15 @@ test("a person's key alone gives them a model, and nobody else", async () => {
   await openChat(team.admin).say("ask 1");
   expect((await openChat(member).say("ask 2")).outcome).toMatchObject({ failure: { kind: "not_configured" } });
   expect(keysFor(model, "ask")).toEqual([OWN_KEY]);
+});
+
+test("a long period counts each of its days once, and no other", async () => {
+  const app = await startApp();
+  const amounts = { calls: 1, input_tokens: 2, output_tokens: 3, cost_usd: 0.5, unpriced_tokens: 0 };
+  const key = { person_id: "owner", workspace_id: app.workspaceId, model: SONNET, payer: "team" };
+  const rows = Array.from({ length: 40 }, (_, at) => ({ day: addDays("2020-01-01", at), ...key, ...amounts }));
+  await app.services.db.insertInto("usage_days").values(rows).execute();
+  const { days, models } = await app.api.usage.report.query({ from: "2020-01-02", to: "2020-01-31" });
+  expect(days.map(({ id }) => id)).toEqual(rows.slice(1, 31).map(({ day }) => day));
+  expect(models).toMatchObject([{ calls: 30, inputTokens: 60, costUsd: 15 }]);
 });
