@@ -54,6 +54,7 @@ function fill(dataDir: string): string {
 function queries(): [string, Partial<EpisodeQuery>][] {
   return [
     ["newest", {}],
+    ["newest of a small group", { group_id: "small" }],
     ["newest preferences", { types: ["user_preference", "team_convention"], limit: 50 }],
     ...Object.entries(LANGUAGES).flatMap(([name, language]): [string, Partial<EpisodeQuery>][] => {
       const words = (...ranks: number[]): string => ranks.map(language.word).join(" ");

@@ -5,11 +5,11 @@ import { byRarity, withLengths } from "./rank";
 import type { EpisodeStore } from "./store";
 import { filterTerms, indexTerms, queryTerms } from "./terms";
 
-const MAX_QUERY_TERMS = 256;
+const MAX_QUERY_TERMS = 192;
 /** A word in more episodes than this tells little, and ranking them all would be slow. */
 const COMMON = 1000;
 /** How many matches one search reads, over all its words. The more words, the rarer each must be to count. */
-const MAX_MATCHES = 12_000;
+const MAX_MATCHES = 8000;
 const MAX_COMMON_TERMS = 8;
 /** The best matches are read, and ranked again with their lengths. */
 const MIN_SHORTLIST = 50;

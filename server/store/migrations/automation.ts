@@ -31,6 +31,8 @@ export const automationMigration: Migration = {
       .addColumn("created_at", "double precision", (c) => c.notNull())
       .execute();
     await db.schema.createIndex("episodes_by_type").on("episodes").columns(["scope", "type", "id"]).execute();
+    await db.schema.createIndex("episodes_by_scope").on("episodes").columns(["scope", "id"]).execute();
+    await db.schema.createIndex("episodes_by_group").on("episodes").columns(["scope", "group_id", "id"]).execute();
     await sql`create virtual table episode_terms using fts5(terms, content='', contentless_delete=1, tokenize='porter unicode61 remove_diacritics 2')`.execute(
       db,
     );
