@@ -75,6 +75,7 @@ test("a bug is found, fixed with the agent, reviewed, tested and committed by ke
     await keyboard.press("ControlOrMeta+Shift+d");
     const hunk = (name) => page.getByRole("region", { name: "Review of src/cart.js" }).getByRole("group", { name });
     await expect(hunk("Change 1 of 2")).toHaveAttribute("aria-current", "true");
+    await expect(page.getByRole("textbox", { name: "After" })).toBeFocused();
     await keyboard.press("ControlOrMeta+Alt+r");
     await expect(hunk("Change 1 of 1")).toHaveAttribute("aria-current", "true");
     await keyboard.press("ControlOrMeta+Alt+k");

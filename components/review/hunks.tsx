@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { Check, MessageSquarePlus, Undo2 } from "lucide-react";
 import type { editor } from "monaco-editor/editor";
 import { nanoid } from "nanoid";
-import { type ReactNode, type Ref, useEffect, useImperativeHandle, useRef, useState } from "react";
+import { type ReactNode, type Ref, useEffect, useImperativeHandle, useLayoutEffect, useRef, useState } from "react";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { formatKeys } from "@/components/ui/keys";
@@ -98,7 +98,8 @@ export function Hunks({ ref, editor, sessionId, diff, current, onCaret, onKeep, 
   }, [editor, hunks, current, onCaret]);
 
   const wantsFocus = useReview((state) => state.wantsFocus);
-  useEffect(() => {
+  // Before the paint, so that a key pressed at the sight of the diff reaches it.
+  useLayoutEffect(() => {
     if (!wantsFocus) return;
     editor.focus();
     useReview.setState({ wantsFocus: false });
