@@ -5,7 +5,7 @@ import type { Page } from "@playwright/test";
 import { ECHO_KEY, sinceInput, visit, watch } from "./page-probe";
 import { PAUSE_MS, type Run, SETTLE_MS, settledPage, withServer } from "./run";
 import { median, now, percentile } from "./stats";
-import { PROBES, probePath } from "./workspace";
+import { PROBES, probePath, searchTerm } from "./workspace";
 
 export async function start(run: Run): Promise<void> {
   run.record("Start to first 200", await median(5, () => withServer(run, async (server) => server.startMs)));
@@ -32,12 +32,12 @@ export function ide(run: Run): Promise<void> {
   return withServer(run, async () => {
     const page = await settledPage(run);
     await run.product.prepareIde?.(page);
-    for (const measure of [files, search, terminal]) await measure(run, page);
+    for (const measure of [files, search, terminal, diskWrite]) await measure(run, page);
     await page.close();
   });
 }
 
-async function files({ product: { selectors }, site, record }: Run, page: Page): Promise<void> {
+async function files({ product: { selectors }, record }: Run, page: Page): Promise<void> {
   const found: number[] = [];
   const opened: number[] = [];
   for (const { name, marker } of PROBES) {
@@ -55,7 +55,9 @@ async function files({ product: { selectors }, site, record }: Run, page: Page):
   }
   record("Quick open", percentile(found, 50));
   record("Open a file", percentile(opened, 50));
+}
 
+async function diskWrite({ product: { selectors }, site, record }: Run, page: Page): Promise<void> {
   const path = join(site.folder, probePath(PROBES.length - 1));
   const original = readFileSync(path, "utf8");
   const followed = await median(5, async (round) => {
@@ -73,7 +75,7 @@ async function files({ product: { selectors }, site, record }: Run, page: Page):
 async function search({ product, site, record }: Run, page: Page): Promise<void> {
   const how = product.search;
   const ms = await median(5, async (round) => {
-    const marker = PROBES[round]?.marker ?? "";
+    const marker = searchTerm(round);
     await delay(PAUSE_MS);
     if ("path" in how) {
       const asked = now();

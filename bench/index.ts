@@ -86,6 +86,9 @@ const rows = [...results].map(([line, [ours = Number.NaN, ...theirs]]) => {
 });
 for (const row of [header, header.map(() => "---"), ...rows]) console.log(`| ${row.join(" | ")} |`);
 
+// A measure that failed may have left a client connected.
+process.exit();
+
 function format(value: number): string {
   return Number.isFinite(value)
     ? value.toLocaleString("en", { maximumFractionDigits: value < 1 ? 2 : value < 10 ? 1 : 0 })

@@ -29,7 +29,8 @@ function installProbe(echoKey: string): void {
     lastInput: 0,
     echoes: [],
     see: (sight) =>
-      new Promise((resolve) => {
+      new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error(`"${sight.text}" did not show within 20 seconds.`)), 20_000);
         const check = (): void => {
           if (!has(sight)) return;
           observer.disconnect();

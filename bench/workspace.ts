@@ -48,3 +48,9 @@ export function generateWorkspace(folder: string, count: number, env: NodeJS.Pro
     execFileSync("git", args, { cwd: folder, env, stdio: "ignore" });
   }
 }
+
+/** A name that is in one generated file. No measure opens that file, so no product can answer from an editor's buffer. */
+export function searchTerm(round: number): string {
+  const n = 777 + round * 1234;
+  return `${WORDS[n % WORDS.length]}${n}_0`;
+}

@@ -1,13 +1,17 @@
+import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
 import type { SessionEvent } from "@/lib/session/events";
 import { reduce } from "@/lib/session/reducer";
 import type { SessionHead, SessionState, SessionSummary, Turn } from "@/lib/session/types";
 import type { Database } from "@/server/store/database";
+import type { SessionsTables } from "@/server/store/migrations/sessions";
 import { openTurn, summarize } from "./summary";
 
 export const TURNS_PER_PAGE = 20;
 /** Keeps a statement below the database's limit on parameters. */
 const ROWS_PER_INSERT = 2000;
+
+type EventRow = SessionsTables["session_events"];
 
 /** An event with the state it led to. */
 export interface Entry {
@@ -28,6 +32,9 @@ export interface Batch {
  * folded into those rows when it ends. So opening a session costs the same however long it is.
  */
 export class SessionStore {
+  /** Events of any session that wait for the one insert at the end of this turn of the event loop. */
+  #shared: { rows: EventRow[]; stored: Promise<unknown> } | null = null;
+
   constructor(private readonly db: Database) {}
 
   async load(id: string): Promise<SessionState | null> {
@@ -110,6 +117,16 @@ export class SessionStore {
   /** All of the batch is stored, or none of it. */
   write(id: string, { create, entries, receipts, blobs }: Batch): Promise<void> {
     const atRest = entries.findLastIndex(({ state }) => !openTurn(state));
+    const events = entries
+      .slice(atRest + 1)
+      .map(({ event, state }) => ({ session_id: id, seq: state.seq, event: JSON.stringify(event) }));
+    const onlyEvents =
+      !create &&
+      atRest < 0 &&
+      receipts.length + blobs.length === 0 &&
+      !entries.some(({ event }) => event.type === "turn_started");
+    if (onlyEvents && events.length > 0 && (this.#shared?.rows.length ?? 0) + events.length <= ROWS_PER_INSERT)
+      return this.#share(events);
     return this.db.transaction().execute(async (trx) => {
       if (create) await insertSession(trx, create);
       for (const { event, state } of entries) {
@@ -128,9 +145,6 @@ export class SessionStore {
         await trx.updateTable("sessions").set(columnsOf(rest)).where("id", "=", id).execute();
         await trx.deleteFrom("session_events").where("session_id", "=", id).execute();
       }
-      const events = entries
-        .slice(atRest + 1)
-        .map(({ event, state }) => ({ session_id: id, seq: state.seq, event: JSON.stringify(event) }));
       while (events.length > 0)
         await trx.insertInto("session_events").values(events.splice(0, ROWS_PER_INSERT)).execute();
       for (const receipt of receipts)
@@ -141,6 +155,20 @@ export class SessionStore {
           .values({ session_id: id, ...blob })
           .execute();
     });
+  }
+
+  /** Most writes are a chunk of streamed text, and a commit for each would be the largest cost of many sessions. */
+  async #share(events: EventRow[]): Promise<void> {
+    const rows: EventRow[] = [];
+    this.#shared ??= {
+      rows,
+      stored: setImmediate().then(() => {
+        this.#shared = null;
+        return this.db.insertInto("session_events").values(rows).execute();
+      }),
+    };
+    this.#shared.rows.push(...events);
+    await this.#shared.stored;
   }
 
   /** Stores a new session whose turns, all given in `state`, come from another. */
