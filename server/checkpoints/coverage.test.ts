@@ -4,7 +4,11 @@ import { expect, test } from "vitest";
 import { startRig } from "@/test/review/rig";
 import { foldersToDrop } from "./budget";
 
-const storedKib = (rig) => Number.parseInt(rig.shell(`du -sk --apparent-size '${join(rig.app.dataDir, "state")}'`), 10);
+const storedKib = (rig) =>
+  Number.parseInt(
+    rig.shell(`du -sk --apparent-size '${join(rig.app.dataDir, "state", rig.app.workspaceId, "checkpoints")}'`),
+    10,
+  );
 
 test("a file that was not captured never reads as absent, and the turn says so", async () => {
   const rig = await startRig({
