@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import type { ReadableStream } from "node:stream/web";
+import { rgPath } from "@vscode/ripgrep";
 import { packageRoot } from "@/test/support/workspace";
 import { script } from "../model";
 import type { Product, Site } from "./types";
@@ -11,7 +12,7 @@ import type { Product, Site } from "./types";
 const COMMAND = join(packageRoot, `test/agents/node_modules/opencode-linux-${process.arch}/bin/opencode`);
 const OFF = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"];
 
-function environment({ modelUrl }: Site): Record<string, string> {
+function environment({ modelUrl, env }: Site): Record<string, string> {
   const mock = {
     npm: "@ai-sdk/openai-compatible",
     options: { baseURL: modelUrl, apiKey: "dummy" },
@@ -25,6 +26,8 @@ function environment({ modelUrl }: Site): Record<string, string> {
       share: "disabled",
     }),
     OPENCODE_PURE: "1",
+    // It would download ripgrep if it found none.
+    PATH: `${env.PATH}:${dirname(rgPath)}`,
     // Without it, an open file never follows the disk.
     OPENCODE_EXPERIMENTAL_FILEWATCHER: "true",
     npm_config_offline: "true",
