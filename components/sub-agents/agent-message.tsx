@@ -1,6 +1,7 @@
 import { Bot } from "lucide-react";
 import type { ReactNode } from "react";
 import { useExpanded } from "@/components/chat/log/expanded";
+import { ShowMore } from "@/components/chat/log/show-more";
 import { Markdown } from "@/components/chat/markdown";
 import { t } from "@/components/i18n";
 import { showSession } from "@/components/sessions/actions";
@@ -37,16 +38,7 @@ export function AgentMessage({ message: { id, text, author, fromSession } }: { m
       </div>
       {ending && ending !== "finished" && <p className="pb-1 text-warning first-letter:uppercase">{ending}.</p>}
       <Markdown text={expanded || body.length <= PREVIEW_CHARS ? body : `${body.slice(0, PREVIEW_CHARS)}…`} />
-      {body.length > PREVIEW_CHARS && (
-        <button
-          type="button"
-          aria-expanded={expanded}
-          onClick={toggle}
-          className="mt-1 font-medium text-accent text-xs"
-        >
-          {expanded ? t("Show less") : t("Show more")}
-        </button>
-      )}
+      {body.length > PREVIEW_CHARS && <ShowMore expanded={expanded} onToggle={toggle} />}
     </article>
   );
 }

@@ -11,6 +11,7 @@ import type { Author, UserMessage } from "@/lib/session/types";
 import { CopyButton } from "../copy-button";
 import { formatMoment } from "../format";
 import { useExpanded } from "./expanded";
+import { ShowMore } from "./show-more";
 
 const PREVIEW_CHARS = 1200;
 const PREVIEW_LINES = 14;
@@ -73,16 +74,7 @@ function MessageText({ message: { id, text } }: { message: Message }): ReactNode
       <p dir="auto" className="wrap-anywhere whitespace-pre-wrap text-base leading-relaxed">
         {long && !expanded ? `${preview}…` : whole}
       </p>
-      {long && (
-        <button
-          type="button"
-          aria-expanded={expanded}
-          onClick={toggle}
-          className="mt-1 font-medium text-accent text-xs"
-        >
-          {expanded ? t("Show less") : t("Show more")}
-        </button>
-      )}
+      {long && <ShowMore expanded={expanded} onToggle={toggle} />}
     </>
   );
 }
