@@ -108,10 +108,10 @@ export class ProcessGroups {
 }
 
 export function isAlive(pid: number): boolean {
-  return send(pid, 0);
+  return sendSignal(pid, 0);
 }
 
-function send(pid: number, signal: NodeJS.Signals | 0): boolean {
+export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, signal);
   } catch {
@@ -122,12 +122,12 @@ function send(pid: number, signal: NodeJS.Signals | 0): boolean {
 async function endAll(find: () => Promise<number[]>, politeSignal: NodeJS.Signals): Promise<void> {
   const started = Date.now();
   let left = await find();
-  for (const pid of left) send(pid, politeSignal);
+  for (const pid of left) sendSignal(pid, politeSignal);
   // A process stuck in the kernel ignores even SIGKILL, so the wait has an end.
   for (let wait = 5; left.length > 0 && Date.now() - started < 3 * GRACE_MS; wait = Math.min(wait * 2, 100)) {
     await delay(wait);
     left = await find();
-    if (Date.now() - started > GRACE_MS) for (const pid of left) send(pid, "SIGKILL");
+    if (Date.now() - started > GRACE_MS) for (const pid of left) sendSignal(pid, "SIGKILL");
   }
 }
 

@@ -3,8 +3,10 @@ import { once } from "node:events";
 import { closeSync, constants, fstatSync, openSync, readlinkSync } from "node:fs";
 import { lstat } from "node:fs/promises";
 import type { Duplex } from "node:stream";
+import { json } from "node:stream/consumers";
 import { AppError } from "@/lib/errors";
 import { codeOf } from "../fs-errors";
+import { sendSignal } from "../process-groups";
 import { planMounts, type View } from "./mounts";
 import { account, SANDBOX_HOME, SANDBOX_HOSTNAME, systemFiles, systemPaths } from "./system";
 
@@ -80,7 +82,10 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   }, CHECK_FOLDERS_MS).unref();
 
   let stopping = false;
+  let init: number | undefined;
   async function stop(): Promise<string> {
+    // The sandbox's process 1 asks to die with bubblewrap only after it has started the command, which can be too late.
+    if (init && !stopping && children[0]?.exitCode === null) sendSignal(init, "SIGKILL");
     stopping = true;
     clearInterval(check);
     for (const child of children) child.kill("SIGKILL");
@@ -89,10 +94,9 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     return complaint.trim();
   }
 
-  async function hear(pipe: Duplex | undefined): Promise<void> {
-    const heard =
-      pipe && (await Promise.race([once(pipe, "data"), once(pipe, "close").then(() => null)]).catch(() => null));
-    if (heard && !stopping) return;
+  async function hear<T>(answer: Promise<T | null>): Promise<T> {
+    const heard = await answer.catch(() => null);
+    if (heard && !stopping) return heard;
     throw new AppError("unavailable", `The sandbox could not be started: ${(await stop()) || "it ended at once."}`);
   }
 
@@ -103,14 +107,19 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     for (const { descriptor } of folders) closeSync(descriptor);
   }
   [`${args.join("\0")}\0`, ...files].forEach((text, index) => void descriptors[OPTIONS + index]?.end(text));
-  await hear(descriptors[INFO]);
+  init = (await hear(json(descriptors[INFO] as Duplex) as Promise<{ "child-pid": number }>))["child-pid"];
 
   // It ends when descriptor 4 closes, which it does with the server.
   const network = ["--configure", "--mtu=65520", "--disable-host-loopback", "--enable-seccomp"];
   const slirp = [...network, "--ready-fd=3", "--exit-fd=4", String(children[0]?.pid), "tap0"];
-  await hear(run(tools.slirp4netns, slirp, ["pipe", "pipe", "pipe"])[3]);
+  await hear(firstWords(run(tools.slirp4netns, slirp, ["pipe", "pipe", "pipe"])[3] as Duplex));
   complaint = complaint.replace(/^(WARNING: Support for seccomp|sent tapfd|received tapfd).*\n/gm, "");
   return { stream: descriptors[STREAM] as Duplex, stop };
+}
+
+/** Null if the pipe closes first. */
+export function firstWords(pipe: Duplex): Promise<unknown> {
+  return Promise.race([once(pipe, "data"), once(pipe, "close").then(() => null)]).catch(() => null);
 }
 
 /** bubblewrap's options, and what they expect on the descriptors after `OPTIONS`: first `files`, then `folders`. */

@@ -1,9 +1,8 @@
-import { once } from "node:events";
 import { mkdtemp, realpath, rmdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "@/lib/errors";
-import { startSandbox, type Tools } from "./bubblewrap";
+import { firstWords, startSandbox, type Tools } from "./bubblewrap";
 import { findProgram } from "./programs";
 
 type Variables = Record<string, string | undefined>;
@@ -28,7 +27,7 @@ export async function checkSandbox(env: Variables = process.env): Promise<string
   try {
     const command = ["/bin/sh", "-c", "echo >&3; read line <&3"];
     const { stream, stop } = await startSandbox({ tools, command, writable: [scratch], readable: [], hidden: [] });
-    const ran = await Promise.race([once(stream, "data"), once(stream, "close").then(() => null)]).catch(() => null);
+    const ran = await firstWords(stream);
     const complaint = await stop();
     return ran ? null : advise(`The sandbox could not be started: ${complaint}`);
   } catch (error) {
