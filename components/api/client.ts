@@ -2,8 +2,8 @@ import { QueryClient } from "@tanstack/react-query";
 import { createTRPCClient, createWSClient, TRPCClientError, wsLink } from "@trpc/client";
 import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import { create } from "zustand";
-import { currentAuthor } from "@/components/shell/identity";
 import type { AppRouter } from "@/server/api/routers";
+import { currentAuthor } from "./identity";
 import { socketUrl } from "./urls";
 
 /** Use as a hook, or read and watch it with `getState` and `subscribe`. */

@@ -1,5 +1,5 @@
+import { currentAuthor } from "@/components/api/identity";
 import { currentSession } from "@/components/session/store";
-import { currentAuthor } from "@/components/shell/identity";
 import { getDraft, updateDraft } from "./draft";
 import { readStored, writeStored } from "./storage";
 

@@ -1,7 +1,7 @@
 import { workspaceId } from "@/components/api/boot";
+import { currentAuthor } from "@/components/api/identity";
 import { socketUrl } from "@/components/api/urls";
 import { t } from "@/components/i18n";
-import { currentAuthor } from "@/components/shell/identity";
 import { toast } from "@/components/ui/toast";
 import { DocumentClient } from "@/lib/documents/client";
 import { SocketLink } from "@/lib/documents/link";

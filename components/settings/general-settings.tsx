@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { boot } from "@/components/api/boot";
+import { currentAuthor, setDisplayName } from "@/components/api/identity";
 import { appUrl } from "@/components/api/urls";
 import { type Language, language, setLanguage, t } from "@/components/i18n";
-import { currentAuthor, setDisplayName } from "@/components/shell/identity";
 import { currentTheme, setTheme, type Theme } from "@/components/shell/theme";
 import { Button } from "@/components/ui/button";
 import { Field, Input, Select } from "@/components/ui/fields";

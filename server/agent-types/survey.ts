@@ -1,5 +1,5 @@
 import { AppError } from "@/lib/errors";
-import { clipMiddle } from "@/server/agents/builtin/clip";
+import { clipMiddle } from "@/lib/text/clip";
 import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 import type { Surroundings } from "./effective";

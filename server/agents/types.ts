@@ -1,7 +1,6 @@
 import type { Section } from "@/lib/agent-types/templates";
 import type { Mode } from "@/lib/session/inputs";
 import type {
-  Failure,
   FileLocation,
   ModelChoice,
   PlanEntry,
@@ -16,13 +15,6 @@ import type { McpServerConfig, McpTool } from "@/server/mcp/types";
 import type { Action } from "@/server/policy/types";
 import type { GroupFilter } from "@/server/prompts/types";
 import type { ProviderAccess } from "@/server/providers/types";
-
-/** A failure that the chat can explain: what happened and what to do next. */
-export class AgentError extends Error {
-  constructor(readonly failure: Failure) {
-    super(failure.message);
-  }
-}
 
 export type PromptPart =
   | { type: "text"; text: string }

@@ -1,8 +1,7 @@
 import { HTTPException } from "hono/http-exception";
 import type { Logger } from "pino";
 import { z } from "zod";
-import { AppError, type ErrorCode } from "@/lib/errors";
-import { describeIssues } from "./trpc";
+import { AppError, describeIssues, type ErrorCode } from "@/lib/errors";
 
 const STATUSES: Record<ErrorCode, number> = {
   bad_request: 400,

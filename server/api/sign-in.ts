@@ -2,9 +2,10 @@ import { type Context, Hono } from "hono";
 import { AppError } from "@/lib/errors";
 import { owner } from "@/server/auth/authorize";
 import type { Gate } from "@/server/auth/gate";
+import { readBody } from "@/server/incoming";
 import type { Deps } from "@/server/services";
 import { clientAddress } from "./client-address";
-import { type HttpEnv as Env, readBody } from "./http";
+import type { HttpEnv as Env } from "./http";
 import { SIGN_IN_POLICY, signInPage } from "./sign-in-page";
 
 /** The addresses that show the IDE. */

@@ -1,6 +1,6 @@
 import { initTRPC, type TRPC_ERROR_CODE_KEY } from "@trpc/server";
 import { z } from "zod";
-import { AppError, type ErrorCode } from "@/lib/errors";
+import { AppError, describeIssues, type ErrorCode } from "@/lib/errors";
 import { auditChange } from "@/server/audit/calls";
 import { type Actor, authorize, type Right, type Rule } from "@/server/auth/authorize";
 import type { Services } from "@/server/services";
@@ -21,11 +21,6 @@ const CODES: Record<ErrorCode, TRPC_ERROR_CODE_KEY> = {
   too_large: "PAYLOAD_TOO_LARGE",
   unavailable: "PRECONDITION_FAILED",
 };
-
-/** Names each field at fault, in one line. */
-export function describeIssues(error: z.ZodError): string {
-  return error.issues.map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message)).join("; ");
-}
 
 const t = initTRPC
   .context<Context>()

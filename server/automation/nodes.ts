@@ -4,7 +4,7 @@ import type { WorkflowNode } from "@/lib/automation/schema";
 import type { NodeState, Run } from "@/lib/automation/types";
 import type { Attachment } from "@/lib/session/inputs";
 import type { SessionHead, Turn } from "@/lib/session/types";
-import { clipMiddle } from "@/server/agents/builtin/clip";
+import { clipMiddle } from "@/lib/text/clip";
 import type { Deps } from "@/server/services";
 import type { Session } from "@/server/sessions/session";
 import { openTurn } from "@/server/sessions/summary";

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { AppError } from "@/lib/errors";
-import { latest } from "@/server/api/latest";
+import { latest } from "@/lib/latest";
 import type { Runner } from "@/server/runner/types";
 
 export const MAX_LISTED_ENTRIES = 100_000;

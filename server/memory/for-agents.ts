@@ -8,7 +8,7 @@ import {
   isSharedGroup,
   MAX_EPISODE_CHARS,
 } from "@/lib/memory";
-import { clipMiddle } from "@/server/agents/builtin/clip";
+import { clipMiddle } from "@/lib/text/clip";
 import type { Opening } from "@/server/extensions";
 import type { Deps } from "@/server/services";
 import type { Memory } from "./index";

@@ -1,7 +1,7 @@
 import { createEmitter } from "@/lib/emitter";
 import { AppError } from "@/lib/errors";
+import { latest } from "@/lib/latest";
 import type { Place, Visitor } from "@/lib/presence";
-import { latest } from "@/server/api/latest";
 import type { Actor } from "@/server/auth/authorize";
 import type { Deps } from "@/server/services";
 

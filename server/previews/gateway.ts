@@ -3,8 +3,9 @@ import { type Agent, createServer, type IncomingMessage, type ServerResponse } f
 import type { AddressInfo, Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { createProxyServer } from "httpxy";
+import { cookieValues } from "@/server/incoming";
 import { agentOver } from "@/server/runner/http";
-import { cookieValues, prepareRequest, prepareResponse } from "./headers";
+import { prepareRequest, prepareResponse } from "./headers";
 import { Passes } from "./passes";
 
 const ENTRANCE = "/__wheelhouse/enter?ticket=";

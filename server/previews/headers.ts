@@ -3,11 +3,6 @@ import type { IncomingHttpHeaders } from "node:http";
 /** Browsers send a host's cookies to all of its ports, so ours arrive with every preview request. */
 const OUR_COOKIE = /^\s*=?\s*(__Host-|__Secure-)?wheelhouse_/i;
 
-export function cookieValues(header: string | undefined, name: string): string[] {
-  const pairs = (header ?? "").split(";").map((pair) => pair.trim());
-  return pairs.filter((pair) => pair.startsWith(`${name}=`)).map((pair) => pair.slice(name.length + 1));
-}
-
 /** Makes a request look as if the browser had gone straight to the app, which dev servers insist on. */
 export function prepareRequest(headers: IncomingHttpHeaders, previewOrigin: string, appPort: number): void {
   const appOrigin = `http://localhost:${appPort}`;

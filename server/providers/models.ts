@@ -1,6 +1,5 @@
-import { messageOf } from "@/lib/errors";
+import { AgentError, messageOf } from "@/lib/errors";
 import { type DefaultModels, defaultModelsSchema, splitModelId } from "@/lib/providers/inputs";
-import { AgentError } from "@/server/agents/types";
 import type { Deps } from "@/server/services";
 import type { Setting } from "@/server/store/settings";
 import { costOf, factsOf } from "./catalogue";

@@ -1,9 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
 import { z } from "zod";
-import { AppError, messageOf } from "@/lib/errors";
+import { AppError, describeIssues, messageOf } from "@/lib/errors";
 import type { SessionHead } from "@/lib/session/types";
 import type { AgentHost, AgentSetup } from "@/server/agents/types";
-import { describeIssues } from "@/server/api/trpc";
 import { localUrl } from "@/server/local-url";
 import type { McpResult, McpTool } from "@/server/mcp/types";
 import type { Deps } from "@/server/services";

@@ -3,10 +3,10 @@ import { nanoid } from "nanoid";
 import type { Logger } from "pino";
 import { createEmitter } from "@/lib/emitter";
 import { AppError, messageOf } from "@/lib/errors";
+import { latest } from "@/lib/latest";
 import type { HeadPatch, SessionEvent, SessionUpdate } from "@/lib/session/events";
 import { reduce } from "@/lib/session/reducer";
 import type { SessionState, Turn } from "@/lib/session/types";
-import { latest } from "@/server/api/latest";
 import { type Batch, type Entry, type SessionStore, TURNS_PER_PAGE } from "./store";
 
 /** How far back a viewer can resume by number. One that is further behind gets a snapshot. */

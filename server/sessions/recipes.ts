@@ -1,9 +1,8 @@
 import type { Overrides } from "@/lib/agent-types/overrides";
-import { AppError } from "@/lib/errors";
+import { AgentError, AppError } from "@/lib/errors";
 import type { SessionConfig } from "@/lib/session/inputs";
 import type { Effective } from "@/server/agent-types/effective";
 import type { Extras, Recipe } from "@/server/agent-types/recipe";
-import { AgentError } from "@/server/agents/types";
 import type { Deps } from "@/server/services";
 import type { SessionLog } from "./log";
 import type { SessionStore } from "./store";

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { messageOf } from "@/lib/errors";
+import { AgentError, messageOf } from "@/lib/errors";
 import type { Answer } from "@/lib/session/inputs";
 import { asideText } from "@/lib/session/message";
 import type {
@@ -12,13 +12,7 @@ import type {
   TurnChanges,
   UserMessage,
 } from "@/lib/session/types";
-import {
-  AgentError,
-  type AgentHost,
-  type AgentUpdate,
-  type PermissionRequest,
-  type PermissionResult,
-} from "@/server/agents/types";
+import type { AgentHost, AgentUpdate, PermissionRequest, PermissionResult } from "@/server/agents/types";
 import type { TurnRef } from "@/server/checkpoints/types";
 import type { Deps } from "@/server/services";
 import type { AgentSlot, Lease } from "./agent-slot";

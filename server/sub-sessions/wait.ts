@@ -1,5 +1,5 @@
+import { latest } from "@/lib/latest";
 import { isActive } from "@/lib/session/sub-agents";
-import { latest } from "@/server/api/latest";
 import type { Deps } from "@/server/services";
 
 export type WaitFor = "change" | "terminal_or_attention";

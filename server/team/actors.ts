@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { nanoid } from "nanoid";
 import type { Actor } from "@/server/auth/authorize";
 import { keyIn } from "@/server/auth/gate";
-import { cookieValues } from "@/server/previews/headers";
+import { cookieValues } from "@/server/incoming";
 import type { Auth } from "./better-auth";
 import type { Connections, Pass } from "./connections";
 import type { Roster } from "./roster";

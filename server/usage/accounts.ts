@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import type { AgentError } from "@/server/agents/types";
+import type { AgentError } from "@/lib/errors";
 import type { Provider } from "@/server/providers/types";
 import { type Meter, payerOf } from "./meter";
 import type { AgentAccount } from "./types";

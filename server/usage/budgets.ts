@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { AgentError } from "@/lib/errors";
 import { type BudgetTarget, budgetTargetSchema, dayOf, keyOf, monthStart, usdSchema } from "@/lib/usage/inputs";
-import { AgentError } from "@/server/agents/types";
 import type { Deps } from "@/server/services";
 import type { Setting } from "@/server/store/settings";
 import type { Ledger } from "./ledger";

@@ -1,5 +1,5 @@
 import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
-import type { AgentError } from "@/server/agents/types";
+import type { AgentError } from "@/lib/errors";
 import type { Model, Provider, TokenCounts } from "@/server/providers/types";
 import type { Deps } from "@/server/services";
 import type { Budgets } from "./budgets";

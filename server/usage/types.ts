@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { AgentError } from "@/lib/errors";
 import type { Author, TurnUsage } from "@/lib/session/types";
 import type { BudgetTarget, Period } from "@/lib/usage/inputs";
-import type { AgentError } from "@/server/agents/types";
 import type { Model, Provider, ProviderAccess } from "@/server/providers/types";
 
 /** Whom a model call is put down to. */

@@ -1,9 +1,9 @@
 import clsx from "clsx";
 import { CornerDownRight } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
+import { currentAuthor } from "@/components/api/identity";
 import { AttachmentChip } from "@/components/composer/attachment-chip";
 import { t } from "@/components/i18n";
-import { currentAuthor } from "@/components/shell/identity";
 import { attachmentKey, uniqueAttachments } from "@/lib/attachments";
 import type { Attachment } from "@/lib/session/inputs";
 import { asideText } from "@/lib/session/message";

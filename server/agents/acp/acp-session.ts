@@ -7,8 +7,9 @@ import type {
   SessionConfigOption,
 } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
+import { AgentError } from "@/lib/errors";
 import type { ModelChoice } from "@/lib/session/types";
-import { AgentError, type StartOptions } from "@/server/agents/types";
+import type { StartOptions } from "@/server/agents/types";
 import type { Conversation } from "./conversation";
 import { AUTH_REQUIRED, codeOf } from "./failures";
 import type { Point } from "./profiles/types";

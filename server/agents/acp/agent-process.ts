@@ -2,8 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { AnyMessage, ClientApp, ClientConnection, ClientContext } from "@agentclientprotocol/sdk/unstable";
 import type { Logger } from "pino";
-import { messageOf } from "@/lib/errors";
-import { AgentError } from "@/server/agents/types";
+import { AgentError, messageOf } from "@/lib/errors";
 import type { Exit, Process } from "@/server/runner/types";
 import { readFrames, writeFrames } from "./frames";
 

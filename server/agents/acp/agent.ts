@@ -10,9 +10,9 @@ import {
   type SessionNotification,
 } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
-import { messageOf } from "@/lib/errors";
+import { AgentError, messageOf } from "@/lib/errors";
 import type { StopReason } from "@/lib/session/types";
-import { type Agent, AgentError, type PromptOptions, type PromptPart, type StartOptions } from "@/server/agents/types";
+import type { Agent, PromptOptions, PromptPart, StartOptions } from "@/server/agents/types";
 import type { Process } from "@/server/runner/types";
 import { AcpSession, type Memory } from "./acp-session";
 import { AgentProcess } from "./agent-process";

@@ -1,4 +1,5 @@
-import { AgentError, type Backend, type BackendStatus } from "@/server/agents/types";
+import { AgentError } from "@/lib/errors";
+import type { Backend, BackendStatus } from "@/server/agents/types";
 import type { Deps } from "@/server/services";
 import type { AgentSettings } from "./agent-settings";
 import { findInstalled, findNode, type Installed, onPath } from "./locate";

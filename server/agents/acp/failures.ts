@@ -1,6 +1,5 @@
-import { messageOf } from "@/lib/errors";
+import { AgentError, messageOf } from "@/lib/errors";
 import type { Failure } from "@/lib/session/types";
-import { AgentError } from "@/server/agents/types";
 import type { Profile } from "./profiles/types";
 import { isRecord } from "./tool-calls";
 

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { AgentError, type AgentSetup, type StartOptions } from "@/server/agents/types";
+import { AgentError } from "@/lib/errors";
+import type { AgentSetup, StartOptions } from "@/server/agents/types";
 import { providerFromRequest } from "@/server/providers/provider";
 import type { Runner } from "@/server/runner/types";
 import type { AgentAccount } from "@/server/usage/types";

@@ -1,6 +1,6 @@
+import { clipMiddle, sliceWhole } from "@/lib/text/clip";
 import type { Model } from "@/server/providers/types";
 import type { AgentHost } from "../types";
-import { clipMiddle, sliceWhole } from "./clip";
 import { callsOf, type Entry, type UserPart, withoutSilence } from "./entries";
 import { account, callModel, ModelError } from "./model-call";
 import { Reply } from "./reply";

@@ -1,8 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { LanguageModelV3CallOptions } from "@ai-sdk/provider";
+import { AgentError } from "@/lib/errors";
 import { diagnose, type Fault } from "@/server/providers/faults";
 import type { CallTuning, Model } from "@/server/providers/types";
-import { AgentError, type AgentHost } from "../types";
+import type { AgentHost } from "../types";
 import type { Reply } from "./reply";
 
 const RETRIES: Partial<Record<Fault["kind"], number>> = { busy: 5, broken: 2 };

@@ -1,6 +1,6 @@
 import { AppError } from "@/lib/errors";
+import { clipMiddle } from "@/lib/text/clip";
 import type { Database } from "@/server/store/database";
-import { clipMiddle } from "./clip";
 import { fingerprint } from "./entries";
 
 const MAX_KEPT_CHARS = 8_000_000;

@@ -1,5 +1,5 @@
+import { oneLine } from "@/lib/text/clip";
 import type { Problem } from "@/server/languages/types";
-import { oneLine } from "./clip";
 
 const MAX_MESSAGE_CHARS = 600;
 

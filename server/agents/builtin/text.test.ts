@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { clipMiddle, sliceWhole } from "./clip";
+import { clipMiddle, sliceWhole } from "@/lib/text/clip";
 import { cleanTitle } from "./title";
 import { replaceText } from "./tools/replace-text";
 

@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
+import { clipMiddle, oneLine } from "@/lib/text/clip";
 import type { Model } from "@/server/providers/types";
 import type { AgentHost } from "../types";
-import { clipMiddle, oneLine } from "./clip";
 import type { Lineup } from "./lineup";
 import { account } from "./model-call";
 import { Reply } from "./reply";

@@ -4,7 +4,8 @@ import type { z } from "zod";
 import { AppError, messageOf } from "@/lib/errors";
 import { SHARE_PARAMETER } from "@/lib/team";
 import type { Right } from "@/server/auth/authorize";
-import { checks, createRoutes, type HttpEnv, needs, readBody } from "../http";
+import { readBody } from "@/server/incoming";
+import { checks, createRoutes, type HttpEnv, needs } from "../http";
 
 export const MAX_BODY_BYTES = 50 * 1024 * 1024;
 

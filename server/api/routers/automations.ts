@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { planSchema } from "@/lib/automation/schema";
-import { latest } from "../latest";
+import { latest } from "@/lib/latest";
 import { router, workspaceProcedure } from "../trpc";
 
 const one = z.object({ id: z.string() });

@@ -1,4 +1,4 @@
-import { latest } from "../latest";
+import { latest } from "@/lib/latest";
 import { procedure, router } from "../trpc";
 
 export const backendsRouter = router({

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { latest } from "@/lib/latest";
 import { ENCODING_IDS } from "@/lib/text/encodings";
 import { applyRangeEdits } from "@/lib/text/ranges";
-import { latest } from "../latest";
 import { router, workspaceProcedure } from "../trpc";
 
 const MAX_EXCERPT_BYTES = 1024 * 1024;

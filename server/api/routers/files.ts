@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { MAX_UPLOADED_FILES } from "@/lib/files";
+import { latest } from "@/lib/latest";
 import { liveListing } from "@/server/files/listing";
 import { locateFiles } from "@/server/files/locate";
 import { PersonFiles } from "@/server/files/person-files";
-import { latest } from "../latest";
 import { router, workspaceProcedure } from "../trpc";
 
 const path = z.string().max(4096);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { latest } from "@/lib/latest";
 import {
   createBranch,
   deleteBranch,
@@ -12,7 +13,6 @@ import { abortOperation, commit, discard, stage, unstage } from "@/server/git/ch
 import { readBaseText, readDiff } from "@/server/git/contents";
 import { committingAs } from "@/server/git/identity";
 import { runGit } from "@/server/git/run";
-import { latest } from "../latest";
 import { router, workspaceProcedure } from "../trpc";
 
 const path = z

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { agentIdSchema, agentOptionsSchema, nodePathSchema } from "@/lib/agents/inputs";
+import { latest } from "@/lib/latest";
 import { authorize } from "@/server/auth/authorize";
-import { latest } from "../latest";
 import { procedure, router, workspaceProcedure } from "../trpc";
 
 const agent = z.object({ id: agentIdSchema });

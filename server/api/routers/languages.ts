@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { latest } from "@/lib/latest";
 import { definitionSchema } from "@/server/languages/definitions";
 import * as requests from "@/server/languages/requests";
 import type { Problem } from "@/server/languages/types";
-import { latest } from "../latest";
 import { procedure, router, workspaceProcedure } from "../trpc";
 
 const MAX_PROBLEMS = 2000;

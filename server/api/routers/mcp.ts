@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { latest } from "@/lib/latest";
 import { PROJECT_FILE } from "@/server/mcp/project-servers";
 import { serverInputSchema } from "@/server/mcp/stored-servers";
-import { latest } from "../latest";
 import { procedure, router, workspaceProcedure } from "../trpc";
 
 const named = z.object({ name: z.string() });

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { nameOf, parentOf } from "@/lib/files";
+import { latest } from "@/lib/latest";
 import type { Right } from "@/server/auth/authorize";
 import { MAX_LISTED_FILES } from "@/server/checkpoints/review";
-import { latest } from "../latest";
 import { router, sessionProcedure, workspaceProcedure } from "../trpc";
 
 const targets = z

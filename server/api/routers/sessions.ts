@@ -1,6 +1,7 @@
 import { type TrackedEnvelope, tracked } from "@trpc/server";
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
+import { latest } from "@/lib/latest";
 import type { SessionUpdate } from "@/lib/session/events";
 import {
   answerSchema,
@@ -10,7 +11,6 @@ import {
   sessionConfigSchema,
 } from "@/lib/session/inputs";
 import type { Session } from "@/server/sessions/session";
-import { latest } from "../latest";
 import { type Context, router, sessionProcedure, workspaceProcedure } from "../trpc";
 
 const turnIndex = z.number().int().min(0);

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { latest } from "@/lib/latest";
 import { MAX_LINKS_PER_LINE } from "@/lib/terminal/file-links";
 import { locateFiles } from "@/server/files/locate";
 import { terminalSize } from "@/server/terminals/inputs";
-import { latest } from "../latest";
 import { router, workspaceProcedure } from "../trpc";
 
 const name = z.string().trim().max(200);

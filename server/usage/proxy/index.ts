@@ -3,7 +3,7 @@ import { pipeline } from "node:stream/promises";
 import type { Logger } from "pino";
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
-import { readBody } from "@/server/api/http";
+import { readBody } from "@/server/incoming";
 import { diagnose } from "@/server/providers/faults";
 import type { Provider } from "@/server/providers/types";
 import { providerFetch } from "@/server/providers/wire/http";

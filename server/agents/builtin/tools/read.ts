@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
+import { sliceWhole } from "@/lib/text/clip";
 import { fitPicture, isPictureName } from "@/server/uploads/pictures";
-import { sliceWhole } from "../clip";
 import { MAX_MEDIA_BYTES, mediaPart } from "../entries";
 import { defineTool, pathSchema, permitRead } from "./define";
 import type { ToolContext, ToolResult } from "./types";

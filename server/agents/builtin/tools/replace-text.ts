@@ -1,5 +1,5 @@
 import { AppError } from "@/lib/errors";
-import { sliceWhole } from "../clip";
+import { sliceWhole } from "@/lib/text/clip";
 
 const MAX_HINT_CHARS = 2_000;
 const MAX_RESULT_CHARS = 50_000_000;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sliceWhole } from "../clip";
+import { sliceWhole } from "@/lib/text/clip";
 import { defineTool, folderSchema, permitRead } from "./define";
 import type { ToolContext } from "./types";
 
