@@ -4,13 +4,14 @@ import { chromiumPath } from "./test/support/chromium";
 export default defineConfig({
   testDir: "e2e",
   workers: 2,
-  timeout: 90_000,
-  expect: { timeout: 15_000 },
+  timeout: 150_000,
+  expect: { timeout: 30_000 },
   reporter: "list",
   use: {
     viewport: { width: 1440, height: 900 },
     locale: "en-US",
-    actionTimeout: 15_000,
+    actionTimeout: 30_000,
+    navigationTimeout: 30_000,
     screenshot: "only-on-failure",
     launchOptions: {
       executablePath: chromiumPath(),

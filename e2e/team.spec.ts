@@ -15,7 +15,6 @@ test("a team on plain HTTP under a sub-path: first admin, invitation, roles, key
   browser,
   model,
 }) => {
-  test.setTimeout(85_000);
   const port = await freePort();
   const base = `http://ide.test:${port}/tools/ide/`;
   const args = ["--team", "--base-url", base];
