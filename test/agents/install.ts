@@ -1,9 +1,10 @@
-/** Installs the pinned agents, a Node that is new enough for Codex, and grpcurl. Skips what is in place. */
-import { execFileSync, spawnSync } from "node:child_process";
+/** Installs the pinned agents, and then the other programs that tests run. Skips what is in place. */
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { agentsFolder, CONDA_BIN, CONDA_NODE, modernNode } from "./locations";
+import { join } from "node:path";
+import { installTools } from "@/test/tools/install";
+import { agentsFolder } from "./locations";
 
 const stamp = join(agentsFolder, "node_modules", ".installed-lock");
 const wanted = createHash("sha256")
@@ -20,21 +21,4 @@ if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
   writeFileSync(stamp, wanted);
 }
 
-function installFromCondaForge(spec: string, bin: string, otherwise: string): void {
-  console.log(`Installing ${spec} from conda-forge`);
-  const args = ["create", "--yes", "--quiet", "--prefix", dirname(bin), "--channel", "conda-forge", spec];
-  if (spawnSync("micromamba", args, { stdio: "inherit" }).status === 0) return;
-  console.error(`${otherwise}, or install micromamba to fetch it.`);
-  process.exitCode = 1;
-}
-
-if (!existsSync(modernNode)) {
-  installFromCondaForge(
-    "nodejs=24",
-    dirname(CONDA_NODE),
-    "The Codex tests need Node 22 or later. Run the tests with it",
-  );
-}
-if (spawnSync("grpcurl", ["-version"], { env: { PATH: `/usr/bin:${CONDA_BIN}` } }).status !== 0) {
-  installFromCondaForge("grpcurl", CONDA_BIN, "The gRPC tests need grpcurl. Put it in /usr/bin");
-}
+if (!installTools()) process.exitCode = 1;

@@ -2,7 +2,8 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import releases from "@/config/backends.json" with { type: "json" };
 import type { Model } from "@/test/support/model";
-import { agentsFolder, modernNode } from "./locations";
+import { modernNode } from "@/test/tools/locations";
+import { agentsFolder } from "./locations";
 
 const QUIET = { privacy: { usageStatisticsEnabled: false }, general: { enableAutoUpdate: false } };
 

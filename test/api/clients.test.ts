@@ -2,11 +2,11 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { CONDA_BIN } from "@/test/agents/locations";
 import { startModel } from "@/test/support/model";
 import { CLI, startServer } from "@/test/support/process";
 import { freePort } from "@/test/support/proxy";
 import { packageRoot } from "@/test/support/workspace";
+import { toolFolder } from "@/test/tools/locations";
 
 async function setUp() {
   const model = await startModel();
@@ -15,7 +15,7 @@ async function setUp() {
   onTestFinished(() => server.dispose().then(() => model.stop()));
   const env = {
     ...server.env,
-    PATH: `${server.env.PATH}:${CONDA_BIN}`,
+    PATH: `${server.env.PATH}:${toolFolder("grpcurl")}/bin`,
     URL: server.url.slice(0, -1),
     GRPC: `127.0.0.1:${grpcPort}`,
   };
