@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { nanoid } from "nanoid";
 import { applyUserPrompt, overridesSchema } from "@/lib/agent-types/overrides";
 import { AppError } from "@/lib/errors";
+import { KeyedQueue } from "@/lib/keyed-queue";
 import { messageInputSchema, type SessionConfig } from "@/lib/session/inputs";
 import type { SessionSummary } from "@/lib/session/types";
 import { type Actor, authorize, type Right } from "@/server/auth/authorize";
@@ -48,21 +49,13 @@ export function createChatApi(
   deps: Deps<"config" | "workspaces" | "providers" | "uploads" | "backends" | "agentTypes" | "sessions">,
 ): ChatApi {
   const { workspaces, sessions, agentTypes } = deps;
-  const turns = new Map<string, Promise<unknown>>();
+  const deliveries = new KeyedQueue();
 
   const exists = (projectId: string): boolean => workspaces.list().some(({ id }) => id === projectId);
   const sessionsOf = (projectId: string): SessionSummary[] =>
     exists(projectId) ? sessions.list(projectId).filter(({ workspaceId }) => workspaceId === projectId) : [];
   const lastSession = (projectId: string): string | undefined =>
     sessionsOf(projectId).find(({ archived, parentId, runId }) => !archived && !parentId && !runId)?.id;
-
-  /** Runs work with the same key in the order it came. */
-  function inOrder<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const result = (turns.get(key) ?? Promise.resolve()).then(work);
-    const done: Promise<unknown> = result.catch(() => {}).then(() => turns.get(key) === done && turns.delete(key));
-    turns.set(key, done);
-    return result;
-  }
 
   async function session(actor: Actor, right: Right, sessionId: string): Promise<Session> {
     const found = await sessions.open(sessionId);
@@ -144,11 +137,11 @@ export function createChatApi(
         const earlier = request.request_id ? await sessions.findByMessage(id) : null;
         return earlier ? { project_id, session_id: earlier, request_id } : inProject(actor, project_id, send);
       };
-      return inOrder(id, () => {
+      return deliveries.add(id, () => {
         // Two requests for "the last session" of an empty project must end up in the same one,
         // and none may enter a project that another is still making.
-        const isAlone = named || (request.new_session && exists(project_id) && !turns.has(project_id));
-        return isAlone ? deliver() : inOrder(project_id, deliver);
+        const isAlone = named || (request.new_session && exists(project_id) && !deliveries.isBusy(project_id));
+        return isAlone ? deliver() : deliveries.add(project_id, deliver);
       });
     },
 

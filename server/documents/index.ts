@@ -1,4 +1,5 @@
 import { movedPath } from "@/lib/documents/paths";
+import { KeyedQueue } from "@/lib/keyed-queue";
 import type { Deps } from "@/server/services";
 import { normalizeEndings } from "./codec";
 import type { DocumentHost, LiveDocument } from "./live-document";
@@ -15,7 +16,7 @@ export function createDocuments({
 }: Deps<"db" | "log" | "lifetime" | "workspaces">): Documents {
   const store = new DocumentStore(db);
   const live = new Map<string, { key: FileKey; document: LiveDocument }>();
-  const queues = new Map<string, Promise<unknown>>();
+  const queues = new KeyedQueue();
   const liveListeners = new Set<(change: LiveChange) => void>();
   const writeListeners = new Set<(write: PersonWrite) => void>();
   /** No document opens while unsaved text is on its way to a new path. */
@@ -33,12 +34,7 @@ export function createDocuments({
   }
 
   function exclusive<T>(key: FileKey, task: () => Promise<T>): Promise<T> {
-    const id = idOf(key);
-    const result = (queues.get(id) ?? Promise.resolve()).then(task);
-    const release = (): unknown => queues.get(id) === tail && queues.delete(id);
-    const tail: Promise<unknown> = result.then(release, release);
-    queues.set(id, tail);
-    return result;
+    return queues.add(idOf(key), task);
   }
 
   /** Two names for one file share a queue and a document. */
@@ -85,7 +81,7 @@ export function createDocuments({
 
   async function move(workspaceId: string, from: string, to: string): Promise<void> {
     if (from === to) return;
-    await Promise.all(queues.values());
+    await queues.settled();
     // A document that was open at the destination, on a deleted file, starts over there too.
     const affected = openIn(workspaceId).flatMap(({ key, document }) => {
       const path = movedPath(key.path, from, to) ?? movedPath(key.path, to, to);
@@ -100,7 +96,7 @@ export function createDocuments({
   }
 
   lifetime.onClose(async () => {
-    await Promise.all(queues.values());
+    await queues.settled();
     await Promise.all([...live.values()].map(({ key }) => exclusive(key, () => unload(key))));
   });
 

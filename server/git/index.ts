@@ -1,3 +1,4 @@
+import { KeyedQueue } from "@/lib/keyed-queue";
 import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 import { Cloner } from "./clone";
@@ -18,7 +19,7 @@ interface ChangeOptions {
 export function createGit(deps: Deps<"config" | "lifetime" | "workspaces" | "documents" | "checkpoints">): Git {
   const { lifetime, workspaces, documents, checkpoints } = deps;
   const statuses = new Map<string, LiveStatus>();
-  const queues = new Map<string, Promise<unknown>>();
+  const queues = new KeyedQueue();
   const cloner = new Cloner(deps);
 
   lifetime.onClose(documents.onPersonWrite(({ workspaceId }) => statuses.get(workspaceId)?.hint()));
@@ -37,7 +38,7 @@ export function createGit(deps: Deps<"config" | "lifetime" | "workspaces" | "doc
       const note = (): void => {
         if (writes) checkpoints.noteOutsideChange(workspaceId, writes === "any" ? undefined : writes);
       };
-      const result = (queues.get(workspaceId) ?? Promise.resolve()).then(async () => {
+      return queues.add(workspaceId, async () => {
         note();
         try {
           return await action(workspaces.runner(workspaceId));
@@ -46,11 +47,6 @@ export function createGit(deps: Deps<"config" | "lifetime" | "workspaces" | "doc
           await statuses.get(workspaceId)?.refresh();
         }
       });
-      queues.set(
-        workspaceId,
-        result.catch(() => {}),
-      );
-      return result;
     },
     clone: (url, signal) => cloner.clone(url, signal),
   };

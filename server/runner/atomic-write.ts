@@ -3,6 +3,7 @@ import { constants, type Stats } from "node:fs";
 import { access, mkdir, open, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { AppError } from "@/lib/errors";
+import { KeyedQueue } from "@/lib/keyed-queue";
 import { codeOf, fileError, nullIfMissing } from "./fs-errors";
 import type { WriteOptions } from "./types";
 
@@ -13,17 +14,11 @@ export function isStagingName(name: string): boolean {
   return name.startsWith(".wheelhouse-") && name.endsWith(".tmp");
 }
 
-const lastCommits = new Map<string, Promise<unknown>>();
+const commits = new KeyedQueue();
 
 /** Runs steps that check a path and then change it one after another, so that none acts on a stale check. */
-export async function exclusively(absolute: string, step: () => Promise<void>): Promise<void> {
-  const mine = (lastCommits.get(absolute) ?? Promise.resolve()).then(step, step);
-  lastCommits.set(absolute, mine);
-  try {
-    await mine;
-  } finally {
-    if (lastCommits.get(absolute) === mine) lastCommits.delete(absolute);
-  }
+export function exclusively(absolute: string, step: () => Promise<void>): Promise<void> {
+  return commits.add(absolute, step);
 }
 
 export async function makeParents(absolute: string, shown: string): Promise<void> {

@@ -1,5 +1,6 @@
 import { nanoid } from "nanoid";
 import { AppError } from "@/lib/errors";
+import { KeyedQueue } from "@/lib/keyed-queue";
 import { limitMode } from "@/lib/session/modes";
 import { isActive } from "@/lib/session/sub-agents";
 import type { SessionHead, SessionState, SessionSummary } from "@/lib/session/types";
@@ -14,7 +15,7 @@ const REPORT_ID = "report-";
 
 /** What passes between a session and its sub-agents. A tree is one level deep, since sub-agents start none. */
 export class Trees {
-  readonly #queues = new Map<string, Promise<unknown>>();
+  readonly #queues = new KeyedQueue();
 
   constructor(
     private readonly deps: Deps<"sessions" | "workspaces">,
@@ -23,15 +24,7 @@ export class Trees {
 
   /** Runs after earlier work on the same tree, so that limits hold and a report is given once. */
   inOrder<T>(rootId: string, work: (root: Session) => Promise<T>): Promise<T> {
-    const queues = this.#queues;
-    const result = (queues.get(rootId) ?? Promise.resolve()).then(async () =>
-      work(await this.deps.sessions.open(rootId)),
-    );
-    const done: Promise<unknown> = result
-      .catch(() => {})
-      .then(() => queues.get(rootId) === done && queues.delete(rootId));
-    queues.set(rootId, done);
-    return result;
+    return this.#queues.add(rootId, async () => work(await this.deps.sessions.open(rootId)));
   }
 
   /** Oldest first. One whose folder has been removed is left out. */
