@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { within } from "@/lib/waiting";
 import type { Process } from "./runner/types";
 
 const MAX_TAIL_CHARS = 2000;
@@ -13,7 +14,7 @@ export async function lastWords({ stderr, exited }: Process): Promise<string> {
     for await (const chunk of stderr) tail = (tail + decoder.decode(chunk, { stream: true })).slice(-MAX_TAIL_CHARS);
   })().catch(() => {});
   const { code, signal } = await exited;
-  await Promise.race([drained, new Promise((resolve) => setTimeout(resolve, DRAIN_MS).unref())]);
+  await within(DRAIN_MS, drained);
   const how = signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`;
   return `${how}\n${stripVTControlCharacters(tail).trim()}`.trim();
 }

@@ -1,3 +1,4 @@
+import pTimeout from "p-timeout";
 import { AppError, messageOf } from "@/lib/errors";
 import type { ChangedFile, TurnChanges } from "@/lib/session/types";
 import type { PersonWrite } from "@/server/documents/types";
@@ -54,7 +55,7 @@ export class Turns {
       turn.changedIgnored = await watchIgnored(vault.runner, start.ignored);
       return { ...NO_RECORD, start, head };
     };
-    turn.begun = within(capture(), this.limits.beginMs, signal)
+    turn.begun = captured(capture(), this.limits.beginMs, signal)
       .catch((error) => ({ ...NO_RECORD, gap: noCheckpoint(error) }))
       .then((record) => {
         turn.moment = "turn";
@@ -76,7 +77,7 @@ export class Turns {
       outcome.named = new Set(named.flatMap((path) => [path, `${path}/`]));
       if (record.start) {
         const suspects = activity.ranCommands ? [...named, ...(await turn.changedIgnored())] : named;
-        const changes = await within(this.#compare(vault, turn, record.start, suspects), this.limits.endMs);
+        const changes = await captured(this.#compare(vault, turn, record.start, suspects), this.limits.endMs);
         outcome.changed = new Set(changes.files.map(({ path }) => path));
         turn.outcome = outcome;
         record = { ...record, ...changes, files: withDoubts(turn, changes.files), start: null };
@@ -168,15 +169,9 @@ async function resolvePaths({ runner }: Vault, paths: string[]): Promise<string[
 }
 
 /** Stops waiting, and lets the work go on: the next capture is quicker for it. */
-function within<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(new AppError("unavailable", "The workspace was still being captured."));
-    const timer = setTimeout(giveUp, ms).unref();
-    signal?.addEventListener("abort", giveUp);
-    if (signal?.aborted) giveUp();
-    work.then(resolve, reject).finally(() => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", giveUp);
-    });
+function captured<T>(work: Promise<T>, milliseconds: number, signal?: AbortSignal): Promise<T> {
+  const late = new AppError("unavailable", "The workspace was still being captured.");
+  return pTimeout(work, { milliseconds, message: late, signal }).catch((error: unknown) => {
+    throw signal?.aborted && error === signal.reason ? late : error;
   });
 }

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { Readable, Writable } from "node:stream";
 import type { ReadableStream as NodeReadable } from "node:stream/web";
 import { pathToFileURL } from "node:url";
+import pTimeout from "p-timeout";
 import {
   CancellationTokenSource,
   type ClientCapabilities,
@@ -105,19 +106,15 @@ export class Connection {
 
   async request<Result>(method: string, params: object): Promise<Result> {
     const cancellation = new CancellationTokenSource();
-    let timer: NodeJS.Timeout | undefined;
-    const overdue = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => {
-        reject(new Error("It did not answer within 30 seconds."));
-        cancellation.cancel();
-      }, REQUEST_MS);
-    });
+    const fallback = (): never => {
+      cancellation.cancel();
+      throw new Error(`It did not answer within ${REQUEST_MS / 1000} seconds.`);
+    };
     try {
-      return await Promise.race([this.rpc.sendRequest<Result>(method, params, cancellation.token), overdue]);
+      const answer = this.rpc.sendRequest<Result>(method, params, cancellation.token);
+      return await pTimeout(answer, { milliseconds: REQUEST_MS, fallback });
     } catch (cause) {
       throw new AppError("unavailable", `${this.name}: ${messageOf(cause)}`, { cause });
-    } finally {
-      clearTimeout(timer);
     }
   }
 

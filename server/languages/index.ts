@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { createEmitter } from "@/lib/emitter";
 import { AppError } from "@/lib/errors";
+import { abortable } from "@/lib/waiting";
 import type { LiveChange } from "@/server/documents/types";
 import type { Deps } from "@/server/services";
 import type { Setting } from "@/server/store/settings";
@@ -175,8 +176,7 @@ export function createLanguages({ config, log, lifetime, settings, workspaces, d
       const path = await workspaces.runner(workspaceId).files.resolve(given);
       const signal = AbortSignal.timeout(CHECK_MS);
       const checked = serverFor(workspaceId, path).then((server) => server.check(path, signal));
-      const overdue = new Promise<false>((resolve) => signal.addEventListener("abort", () => resolve(false)));
-      const inTime = await Promise.race([checked.catch(() => false), overdue]);
+      const inTime = await abortable(checked, signal).catch(() => false);
       // What is known after a timeout describes older text.
       return inTime ? problems(workspaceId).filter((problem) => problem.path === path) : [];
     },

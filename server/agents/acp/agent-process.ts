@@ -1,8 +1,8 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { AnyMessage, ClientApp, ClientConnection, ClientContext } from "@agentclientprotocol/sdk/unstable";
 import type { Logger } from "pino";
 import { AgentError, messageOf } from "@/lib/errors";
+import { within } from "@/lib/waiting";
 import type { Exit, Process } from "@/server/runner/types";
 import { readFrames, writeFrames } from "./frames";
 
@@ -32,7 +32,7 @@ export class AgentProcess {
     this.#errorsRead = this.#readErrors().catch(() => {});
     void child.exited.then(async (exit) => {
       this.#exit = exit;
-      await Promise.race([this.#connection.closed, delay(LAST_WORDS_MS)]);
+      await within(LAST_WORDS_MS, this.#connection.closed);
       await this.close();
     });
   }
@@ -47,7 +47,7 @@ export class AgentProcess {
       return await requests(this.#connection.agent);
     } catch (error) {
       if (!this.#connection.signal.aborted || error instanceof AgentError) throw error;
-      await Promise.race([Promise.all([this.child.exited, this.#errorsRead]), delay(LAST_WORDS_MS)]);
+      await within(LAST_WORDS_MS, Promise.all([this.child.exited, this.#errorsRead]));
       const crash = this.#crash(error);
       await this.close();
       throw crash;

@@ -2,8 +2,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { AppError } from "@/lib/errors";
 import { clipMiddle, sliceWhole } from "@/lib/text/clip";
+import { within } from "@/lib/waiting";
 import type { Exit, Process, Runner } from "@/server/runner/types";
-import { within } from "./abortable";
 
 const MAX_RUNNING_JOBS = 16;
 /** Of output that nobody has read, the middle is dropped beyond this. */

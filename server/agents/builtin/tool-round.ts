@@ -1,8 +1,8 @@
 import type { LanguageModelV3ToolCall } from "@ai-sdk/provider";
 import { AppError, messageOf } from "@/lib/errors";
 import { oneLine } from "@/lib/text/clip";
+import { abortable, within } from "@/lib/waiting";
 import type { AgentHost } from "../types";
-import { abortable, within } from "./abortable";
 import type { CallResult, SeenFile } from "./entries";
 import type { Sightings } from "./sightings";
 import type { Tool, ToolContext, ToolResult } from "./tools/types";

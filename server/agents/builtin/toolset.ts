@@ -1,6 +1,6 @@
+import { abortable } from "@/lib/waiting";
 import type { Mcp } from "@/server/mcp/types";
 import type { StartOptions } from "../types";
-import { abortable } from "./abortable";
 import { fromMcp } from "./tools/mcp";
 import type { ToolRegistry } from "./tools/registry";
 import type { Tool } from "./tools/types";

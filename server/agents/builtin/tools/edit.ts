@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
+import { abortable } from "@/lib/waiting";
 import { normalizeText } from "@/server/documents/codec";
-import { abortable } from "../abortable";
 import { describeProblems } from "../problems";
 import { defineTool, pathSchema } from "./define";
 import { isUnchangedAround, replaceText } from "./replace-text";

@@ -1,5 +1,5 @@
+import { abortable } from "@/lib/waiting";
 import type { McpTool } from "@/server/mcp/types";
-import { abortable } from "../abortable";
 import { mediaPart } from "../entries";
 import type { Tool } from "./types";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { abortable, within } from "../abortable";
+import { abortable, within } from "@/lib/waiting";
 import type { Job } from "../jobs";
 import { defineTool } from "./define";
 import type { ToolContext, ToolResult } from "./types";
