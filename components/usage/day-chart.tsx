@@ -1,7 +1,8 @@
 import clsx from "clsx";
 import { type ReactNode, useState } from "react";
 import { language, t } from "@/components/i18n";
-import { addDays, daysIn, type Period } from "@/lib/usage/inputs";
+import { addDays, daysIn } from "@/lib/days";
+import type { Period } from "@/lib/usage/inputs";
 import type { Share } from "@/server/usage/types";
 import type { Measure } from "./measures";
 

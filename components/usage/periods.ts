@@ -1,5 +1,6 @@
 import { t } from "@/components/i18n";
-import { addDays, monthStart, type Period } from "@/lib/usage/inputs";
+import { addDays, monthStart } from "@/lib/days";
+import type { Period } from "@/lib/usage/inputs";
 
 const lastDays =
   (count: number) =>

@@ -1,3 +1,4 @@
+import { dayOf } from "@/lib/days";
 import { AppError } from "@/lib/errors";
 import { clipMiddle } from "@/lib/text/clip";
 import type { Runner } from "@/server/runner/types";
@@ -34,7 +35,7 @@ export function surveyWorkspace(deps: Sources, workspaceId: string): Promise<Sur
 async function survey(deps: Sources, workspaceId: string, runner: Runner): Promise<Survey> {
   const [stacks, entries] = await Promise.all([deps.policy.stacks(workspaceId), runner.files.list("")]);
   const names = entries.map((entry) => entry.name);
-  const date = new Date().toISOString().slice(0, 10);
+  const date = dayOf(Date.now());
   return {
     stacks: stacks.map(({ name }) => name),
     variables: {

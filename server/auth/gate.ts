@@ -1,10 +1,11 @@
-import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import { parse, serialize } from "hono/utils/cookie";
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
 import { SHARE_PARAMETER } from "@/lib/team";
+import { newToken } from "@/server/digest";
 import type { Deps } from "@/server/services";
 import { type Actor, owner } from "./authorize";
 
@@ -32,7 +33,7 @@ export async function createGate({
   const stored = settings.define("auth.token", z.string().nullable(), null);
   const fixed = config.env.WHEELHOUSE_TOKEN?.trim();
   const sealed = fixed ? null : stored.get();
-  const token = fixed || (sealed ? secrets.open(sealed) : randomBytes(24).toString("base64url"));
+  const token = fixed || (sealed ? secrets.open(sealed) : newToken());
   if (!fixed && !sealed) await stored.set(secrets.seal(token));
 
   // Browsers send a host's cookies to all its ports. So the cookie is not the token, and each port has its own.

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { mkdir, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { nanoid } from "nanoid";
@@ -8,6 +7,7 @@ import { KeyedQueue } from "@/lib/keyed-queue";
 import { messageInputSchema, type SessionConfig } from "@/lib/session/inputs";
 import type { SessionSummary } from "@/lib/session/types";
 import { type Actor, authorize, type Right } from "@/server/auth/authorize";
+import { digestOf } from "@/server/digest";
 import type { Deps } from "@/server/services";
 import { DEFAULT_AGENT_TYPE } from "@/server/sessions/recipes";
 import type { Session } from "@/server/sessions/session";
@@ -184,5 +184,5 @@ export function createChatApi(
 }
 
 function messageId(projectId: string, requestId: string): string {
-  return createHash("sha256").update(`${projectId}\n${requestId}`).digest("base64url");
+  return digestOf(`${projectId}\n${requestId}`);
 }

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Conflict, DocumentAction, DocumentStatus, Unreadable } from "@/lib/documents/protocol";
 import { AppError, messageOf } from "@/lib/errors";
 import { type Choice, mergeText, type Overlap } from "@/lib/text/merge";
+import { digestOf } from "@/server/digest";
 import { type Decoded, encodeText, lineEndingsOf } from "./codec";
 import { rebase } from "./rebase";
 import { type Author, Room } from "./room";
@@ -276,7 +276,5 @@ function isBlank(disk: DiskText | Unreadable): boolean {
 
 /** Changes with the disk's version, so that a choice never applies to lines that its maker did not see. */
 function idOf({ baseLine, theirs }: Overlap): string {
-  return createHash("sha256")
-    .update(JSON.stringify([baseLine, theirs]))
-    .digest("base64url");
+  return digestOf(JSON.stringify([baseLine, theirs]));
 }

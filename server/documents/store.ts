@@ -1,3 +1,4 @@
+import { DAY_MS } from "@/lib/days";
 import type { Encoding } from "@/lib/text/encodings";
 import type { Database } from "@/server/store/database";
 
@@ -14,7 +15,7 @@ export interface Draft {
 }
 
 /** A saved document's history is kept this long, for editors that are offline with it. */
-const SAVED_DRAFT_MS = 24 * 60 * 60 * 1000;
+const SAVED_DRAFT_MS = DAY_MS;
 
 /** Unsaved text and chosen encodings, in the database. */
 export class DocumentStore {

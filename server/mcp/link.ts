@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { messageOf } from "@/lib/errors";
+import { shortDigestOf } from "@/server/digest";
 import type { ConnectionOptions, McpConnection } from "./connection";
 import type { McpResult, McpState, McpTool } from "./types";
 
@@ -108,6 +108,6 @@ export class Link {
 function toolName(server: string, tool: string): string {
   const full = `mcp__${server}__${tool}`;
   if (/^[\w-]+$/.test(full) && full.length <= MAX_TOOL_NAME_CHARS && !server.includes("__")) return full;
-  const mark = createHash("sha256").update(`${server}\n${tool}`).digest("hex").slice(0, 8);
+  const mark = shortDigestOf(`${server}\n${tool}`, 8);
   return `${full.replace(/[^\w-]/g, "_").slice(0, MAX_TOOL_NAME_CHARS - mark.length - 1)}_${mark}`;
 }

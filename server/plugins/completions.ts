@@ -1,10 +1,11 @@
 import PQueue from "p-queue";
+import { DAY_MS } from "@/lib/days";
 import { messageOf } from "@/lib/errors";
 import type { Deps } from "@/server/services";
 import type { PluginHost } from "./host";
 
 const RETRY_MS = 60_000;
-const GIVE_UP_MS = 24 * 60 * 60_000;
+const GIVE_UP_MS = DAY_MS;
 
 /**
  * Tells plugins of completed tasks, at least once. A turn is noted when it starts, long before it can complete

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { newToken } from "@/server/digest";
 
 const MAX_PASSES = 1000;
 
@@ -13,7 +13,7 @@ export class Passes<Value> {
       if (expiresAt > Date.now() && this.#issued.size < MAX_PASSES) break;
       this.#issued.delete(secret);
     }
-    const secret = randomBytes(24).toString("base64url");
+    const secret = newToken();
     this.#issued.set(secret, { value, expiresAt: Date.now() + this.lifetimeMs });
     return secret;
   }

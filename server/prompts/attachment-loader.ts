@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { posix } from "node:path";
 import { attachmentLabel, MAX_UPLOAD_BYTES, type UploadAttachment } from "@/lib/attachments";
 import { AppError, messageOf } from "@/lib/errors";
 import type { Attachment } from "@/lib/session/inputs";
 import type { PromptPart } from "@/server/agents/types";
+import { digestOf } from "@/server/digest";
 import { decodeText } from "@/server/documents/codec";
 import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
@@ -123,5 +123,5 @@ export class AttachmentLoader {
 type Content = Extract<PromptPart, { type: "resource" | "blob" }>;
 
 function fingerprint(name: string, content: string | Uint8Array): string {
-  return `${name.normalize("NFC")}/${createHash("sha256").update(content).digest("base64")}`;
+  return `${name.normalize("NFC")}/${digestOf(content)}`;
 }

@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { cp, lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { DAY_MS } from "@/lib/days";
 import { AppError } from "@/lib/errors";
 import type { Confinement } from "./confinement";
 import { moveEntry } from "./files";
 import { explained, nullIfMissing } from "./fs-errors";
 import type { Trash, TrashEntry } from "./types";
 
-const KEEP_MS = 30 * 24 * 60 * 60 * 1000;
+const KEEP_MS = 30 * DAY_MS;
 const SWEEP_EVERY_MS = 60 * 60 * 1000;
 
 /** Each entry is a folder under `home`, holding `entry.json` and the deleted file or folder as `content`. */

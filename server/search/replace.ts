@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
 import { applyReplacements, MAX_SEARCH_MATCHES } from "@/lib/search/matches";
 import { applyEdits, editsBetween } from "@/lib/text/edits";
+import { digestOf } from "@/server/digest";
 import { normalizeEndings } from "@/server/documents/codec";
 import type { Deps } from "@/server/services";
 
@@ -63,8 +63,4 @@ export async function undoReplace(
     if (digestOf(live) !== digest) throw new AppError("conflict", "It has been changed again since the replace.");
     return applyEdits(live, edits);
   });
-}
-
-function digestOf(text: string): string {
-  return createHash("sha256").update(text).digest("base64url");
 }

@@ -1,8 +1,8 @@
-import { createHash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { AppError, describeIssues, messageOf } from "@/lib/errors";
 import type { SessionHead } from "@/lib/session/types";
 import type { AgentHost, AgentSetup } from "@/server/agents/types";
+import { digestOf, newToken } from "@/server/digest";
 import { localUrl } from "@/server/local-url";
 import type { McpResult, McpTool } from "@/server/mcp/types";
 import type { Deps } from "@/server/services";
@@ -83,9 +83,9 @@ export function createSessionTools({ config, log }: Deps<"config" | "log">): Ses
         .filter(({ name }) => names.includes(name))
         .map((tool) => bindOne(tool, session, released));
       if (tools.length === 0 || released.aborted) return undefined;
-      const token = randomBytes(24).toString("base64url");
-      grants.set(digest(token), tools);
-      released.addEventListener("abort", () => grants.delete(digest(token)), { once: true });
+      const token = newToken();
+      grants.set(digestOf(token), tools);
+      released.addEventListener("abort", () => grants.delete(digestOf(token)), { once: true });
       const headers = { Authorization: `Bearer ${token}` };
       return {
         tools,
@@ -94,13 +94,9 @@ export function createSessionTools({ config, log }: Deps<"config" | "log">): Ses
     },
 
     async serve(request) {
-      const tools = grants.get(digest(request.headers.get("authorization")?.match(/^Bearer (.+)$/i)?.[1] ?? ""));
+      const tools = grants.get(digestOf(request.headers.get("authorization")?.match(/^Bearer (.+)$/i)?.[1] ?? ""));
       if (!tools) throw new AppError("unauthorized", "This needs the token of an agent that is still running.");
       return (await import("./mcp")).serveTools(tools, config.version, request);
     },
   };
-}
-
-function digest(token: string): string {
-  return createHash("sha256").update(token).digest("base64");
 }

@@ -1,5 +1,6 @@
 import { isAPIError } from "better-auth/api";
 import PQueue from "p-queue";
+import { DAY_MS } from "@/lib/days";
 import { AppError } from "@/lib/errors";
 import type { Actor } from "@/server/auth/authorize";
 import type { Database } from "@/server/store/database";
@@ -11,7 +12,6 @@ import type { Connections } from "./connections";
 import type { Report } from "./events";
 import type { Invitations } from "./invitations";
 import type { Roster } from "./roster";
-import { DAY_MS } from "./tokens";
 
 const MAX_KEYS = 100;
 

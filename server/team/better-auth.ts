@@ -2,13 +2,14 @@ import { apiKey } from "@better-auth/api-key";
 import { betterAuth } from "better-auth";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { z } from "zod";
+import { DAY_MS } from "@/lib/days";
 import { MAX_NAME_CHARS, MAX_PASSWORD_CHARS, MIN_PASSWORD_CHARS } from "@/lib/team";
+import { digestOf, newToken } from "@/server/digest";
 import type { Deps } from "@/server/services";
 import type { Report } from "./events";
 import type { Invitations } from "./invitations";
 import type { Oidc } from "./oidc";
 import type { Roster } from "./roster";
-import { DAY_MS, digestOf, newToken } from "./tokens";
 
 const SIGN_IN_DAYS = 30;
 export const OIDC_PROVIDER = "oidc";

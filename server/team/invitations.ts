@@ -1,9 +1,10 @@
+import { DAY_MS } from "@/lib/days";
 import type { Author } from "@/lib/session/types";
 import { INVITATION_DAYS, type Role } from "@/lib/team";
+import { digestOf, newToken } from "@/server/digest";
 import type { Database } from "@/server/store/database";
 import type { TeamTables } from "@/server/store/migrations/team";
 import type { Report } from "./events";
-import { DAY_MS, digestOf, newToken } from "./tokens";
 
 export type Invitation = TeamTables["invitations"];
 

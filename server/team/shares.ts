@@ -2,11 +2,11 @@ import { nanoid } from "nanoid";
 import { AppError } from "@/lib/errors";
 import type { Author } from "@/lib/session/types";
 import type { ShareKind } from "@/lib/team";
+import { digestOf, newToken } from "@/server/digest";
 import type { Deps } from "@/server/services";
 import type { TeamTables } from "@/server/store/migrations/team";
 import type { Connections } from "./connections";
 import type { Report } from "./events";
-import { digestOf, newToken } from "./tokens";
 
 export const MAX_LINKS_PER_SESSION = 100;
 

@@ -4,6 +4,7 @@ import { join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { nanoid } from "nanoid";
 import { MAX_UPLOAD_BYTES, PICTURE_TYPES, type UploadAttachment } from "@/lib/attachments";
+import { DAY_MS } from "@/lib/days";
 import { AppError } from "@/lib/errors";
 import type { Attachment } from "@/lib/session/inputs";
 import type { Runner } from "@/server/runner/types";
@@ -12,7 +13,7 @@ import { fitPicture, isPictureName } from "./pictures";
 
 const MAX_NAME_BYTES = 255;
 /** An upload waits in a draft this long before it counts as abandoned. */
-const UNSENT_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
+const UNSENT_LIFE_MS = 30 * DAY_MS;
 
 export interface Upload {
   id: string;

@@ -1,6 +1,7 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { AgentError } from "@/lib/errors";
+import { digestOf } from "@/server/digest";
 import type { Provider } from "@/server/providers/types";
 import { type Meter, payerOf } from "./meter";
 import type { AgentAccount } from "./types";
@@ -26,7 +27,7 @@ export class Accounts {
   readonly #grants = new Map<string, Grant>();
 
   find(token: string): Grant | undefined {
-    return this.#grants.get(digest(token));
+    return this.#grants.get(digestOf(token));
   }
 
   /** With no `proxyUrl` the agent gets the keys themselves, and its own figures are recorded. */
@@ -43,7 +44,7 @@ export class Accounts {
 
     const issue = (provider: Grant["provider"]): string => {
       const token = `wh-agent-${randomBytes(32).toString("base64url")}`;
-      this.#grants.set(digest(token), {
+      this.#grants.set(digestOf(token), {
         provider,
         meter,
         inTurn: () => Date.now() < openUntil,
@@ -53,7 +54,7 @@ export class Accounts {
         ended: ending.signal,
         openCalls: 0,
       });
-      ending.signal.addEventListener("abort", () => this.#grants.delete(digest(token)));
+      ending.signal.addEventListener("abort", () => this.#grants.delete(digestOf(token)));
       return token;
     };
 
@@ -84,8 +85,4 @@ export class Accounts {
       close: () => ending.abort(),
     };
   }
-}
-
-function digest(token: string): string {
-  return createHash("sha256").update(token).digest("base64");
 }

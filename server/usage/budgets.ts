@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { dayOf, monthStart } from "@/lib/days";
 import { AgentError } from "@/lib/errors";
-import { type BudgetTarget, budgetTargetSchema, dayOf, keyOf, monthStart, usdSchema } from "@/lib/usage/inputs";
+import { type BudgetTarget, budgetTargetSchema, keyOf, usdSchema } from "@/lib/usage/inputs";
 import type { Deps } from "@/server/services";
 import type { Setting } from "@/server/store/settings";
 import type { Ledger } from "./ledger";

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
-import { addDays, dayOf, daysIn, type Period } from "@/lib/usage/inputs";
+import { addDays, dayOf, daysIn } from "@/lib/days";
+import type { Period } from "@/lib/usage/inputs";
 import type { Deps } from "@/server/services";
 import type { Charge, Spender, Totals } from "./types";
 

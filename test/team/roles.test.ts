@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createEncoder, toUint8Array, writeAny } from "lib0/encoding";
 import { nanoid } from "nanoid";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { DAY_MS } from "@/server/team/tokens";
+import { DAY_MS } from "@/lib/days";
 import { openChat, replyOf } from "@/test/support/chat";
 import { cookieOf } from "@/test/support/people";
 import { freePort } from "@/test/support/proxy";

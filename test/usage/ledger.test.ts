@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { addDays, monthStart } from "@/lib/usage/inputs";
+import { addDays, monthStart } from "@/lib/days";
 import { startApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
 import { startTeam } from "@/test/support/team";

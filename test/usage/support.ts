@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { onTestFinished } from "vitest";
-import { dayOf } from "@/lib/usage/inputs";
+import { dayOf } from "@/lib/days";
 import { type Model, startModel } from "@/test/support/model";
 
 export const TEAM_KEY = "dummy-team-key-4f1c";

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import {
   type ClientApp,
   type ContentBlock,
@@ -13,6 +12,7 @@ import { z } from "zod";
 import { AgentError, messageOf } from "@/lib/errors";
 import type { StopReason } from "@/lib/session/types";
 import type { Agent, PromptOptions, PromptPart, StartOptions } from "@/server/agents/types";
+import { digestOf } from "@/server/digest";
 import type { Process } from "@/server/runner/types";
 import { AcpSession, type Memory } from "./acp-session";
 import { AgentProcess } from "./agent-process";
@@ -132,7 +132,7 @@ class HostedAgent implements Agent {
       if (session.origin?.session === session.id) this.#facts.countedCost = session.origin.cost;
       this.restored = resume === null || session.origin !== null;
       const preface = session.takesSystemPrompt ? undefined : systemPrompt?.text;
-      if (preface && digest(preface) !== session.origin?.preface) this.#preface = preface;
+      if (preface && digestOf(preface) !== session.origin?.preface) this.#preface = preface;
       this.#facts.showModels(session.models);
     });
   }
@@ -230,7 +230,7 @@ class HostedAgent implements Agent {
           session: sessionId,
           point: id ? { session: sessionId, id } : null,
           cost: this.#facts.countedCost,
-          preface: !isCommand && this.#preface ? digest(this.#preface) : this.#memory?.preface,
+          preface: !isCommand && this.#preface ? digestOf(this.#preface) : this.#memory?.preface,
         };
         if (!isCommand) this.#preface = null;
       }
@@ -269,8 +269,4 @@ class HostedAgent implements Agent {
     this.#facts.receive(update);
     this.#running?.turn.receive(update);
   }
-}
-
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("base64url");
 }

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import type {
   LanguageModelV3ReasoningPart,
   LanguageModelV3TextPart,
   LanguageModelV3ToolCallPart,
 } from "@ai-sdk/provider";
+import { shortDigestOf } from "@/server/digest";
 import type { PromptPart } from "../types";
 
 /** A picture or a PDF. `data` is base64. */
@@ -58,7 +58,7 @@ const MEDIA_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp", "appl
 export const MAX_MEDIA_BYTES = 12 * 1024 * 1024;
 
 export function fingerprint(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+  return shortDigestOf(text);
 }
 
 export function textPart(text: string): UserPart {

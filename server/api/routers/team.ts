@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { DAY_MS } from "@/lib/days";
 import { AppError } from "@/lib/errors";
 import { messageInputSchema } from "@/lib/session/inputs";
 import { RIGHTS, ROLES, SHARE_KINDS } from "@/lib/team";
 import type { Team } from "@/server/team";
 import { emailSchema, nameSchema, passwordSchema } from "@/server/team/inputs";
-import { DAY_MS } from "@/server/team/tokens";
 import { type Context, procedure, router, sessionProcedure, workspaceProcedure } from "../trpc";
 
 const MAX_DAYS = 365;

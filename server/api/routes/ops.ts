@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
 import { auditFilterSchema } from "@/lib/audit";
+import { dayOf } from "@/lib/days";
 import { createRoutes, needs } from "../http";
 
 const exportSchema = auditFilterSchema.extend({ format: z.enum(["csv", "jsonl"]).default("csv") });
@@ -17,7 +18,7 @@ export const opsRoutes = createRoutes()
     const bytes = Readable.from(exportAudit(c.var.services.audit, filter, format), { objectMode: false });
     return c.body(Readable.toWeb(bytes) as ReadableStream, 200, {
       "Content-Type": MEDIA_TYPES[format],
-      "Content-Disposition": `attachment; filename="wheelhouse-audit-${new Date().toISOString().slice(0, 10)}.${format}"`,
+      "Content-Disposition": `attachment; filename="wheelhouse-audit-${dayOf(Date.now())}.${format}"`,
       "Cache-Control": "no-store",
     });
   });

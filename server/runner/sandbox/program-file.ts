@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { shortDigestOf } from "@/server/digest";
 
 /** Defined by the build. */
 declare const BUNDLED: true | undefined;
@@ -26,7 +26,7 @@ async function compile(packageRoot: string): Promise<string> {
     write: false,
   });
   const text = outputFiles[0]?.text ?? "";
-  const hash = createHash("sha256").update(text).digest("hex").slice(0, 16);
+  const hash = shortDigestOf(text);
   const file = join(packageRoot, `node_modules/.cache/wheelhouse/runner-${hash}.mjs`);
   const partial = `${file}.${process.pid}`;
   await mkdir(dirname(file), { recursive: true });
