@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import { attemptGit } from "@/server/git/run";
+import { headCommit } from "@/server/git/revisions";
 import type { Runner } from "@/server/runner/types";
 import type { Limits } from "./limits";
 import type { Records } from "./records";
@@ -64,9 +64,8 @@ export class Vault {
   }
 
   /** The commit that the user's repository has checked out, if any. */
-  async userHead(): Promise<string | null> {
-    const { code, stdout } = await attemptGit(this.runner, ["rev-parse", "--verify", "--quiet", "HEAD"]);
-    return code === 0 ? stdout.toString().trim() : null;
+  userHead(): Promise<string | null> {
+    return headCommit(this.runner);
   }
 
   noteGarbage(): void {

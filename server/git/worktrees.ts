@@ -2,7 +2,7 @@ import { mkdir, realpath, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { customAlphabet } from "nanoid";
 import { AppError } from "@/lib/errors";
-import { listPaths, splitFields } from "@/lib/git/paths";
+import { listPaths } from "@/lib/git/paths";
 import type { MergeBackResult } from "@/lib/git/types";
 import { contains as isWithin } from "@/server/runner/confinement";
 import type { Runner } from "@/server/runner/types";
@@ -10,7 +10,8 @@ import type { Deps } from "@/server/services";
 import type { Workspace } from "@/server/workspaces/types";
 import { worktreeFolder } from "@/server/workspaces/worktree-folder";
 import { KEEP_IGNORED_FILES } from "./branches";
-import { explainFailure } from "./explain";
+import { mergeCommit, stageForMerge } from "./merging";
+import { headCommit, revision, topFolder } from "./revisions";
 import { attemptGit, runGit } from "./run";
 import { locate, readRepository } from "./status";
 
@@ -28,7 +29,7 @@ export async function addWorktree(
 ): Promise<Workspace> {
   const runner = workspaces.runner(parentId);
   const location = await locate(runner);
-  if (!location || (await attemptGit(runner, ["rev-parse", "--verify", "--quiet", "HEAD"])).code !== 0) {
+  if (!location || !(await headCommit(runner))) {
     throw new AppError("bad_request", "A worktree needs a git repository with at least one commit.");
   }
   const id = shortId();
@@ -57,26 +58,19 @@ export async function addWorktree(
 export async function mergeBack(worktree: Runner, parent: Runner, message: string): Promise<MergeBackResult> {
   const target = await readRepository(parent);
   if (target.operation) throw new AppError("conflict", `Finish the ${target.operation} in the main workspace first.`);
-  const { conflicts, operation } = await readRepository(worktree);
-  if (operation && operation !== "merge")
-    throw new AppError("conflict", `Finish the ${operation} in the worktree first.`);
-  if (conflicts.length > 0) return { state: "conflicts", paths: conflicts.map(({ path }) => path) };
+  const { conflicts, isMerging } = await stageForMerge(worktree, "the worktree");
+  if (conflicts.length > 0) return { state: "conflicts", paths: conflicts };
 
-  await runGit(worktree, ["add", "--all"]);
-  if (operation) await runGit(worktree, ["commit", "--quiet", "--no-edit", "--cleanup=strip"]);
+  if (isMerging) await runGit(worktree, ["commit", "--quiet", "--no-edit", "--cleanup=strip"]);
   else if ((await attemptGit(worktree, ["diff", "--cached", "--quiet", "--no-relative"])).code !== 0) {
     await runGit(worktree, ["commit", "--quiet", "--file=-"], { stdin: message });
   }
   const base = target.head ?? "";
-  if (await contains(parent, await headOf(worktree))) return { state: "nothing" };
+  if (await contains(parent, await revision(worktree, "HEAD"))) return { state: "nothing" };
 
-  const merge = await attemptGit(worktree, ["merge", "--ff", "-m", `Merge ${target.branch ?? base}`, base]);
-  if (merge.code !== 0) {
-    const paths = splitFields(await runGit(worktree, ["diff", "--name-only", "--relative", "-z", "--diff-filter=U"]));
-    if (paths.length === 0) throw explainFailure(`${merge.stdout}\n${merge.stderr}`);
-    return { state: "conflicts", paths };
-  }
-  await runGit(parent, ["merge", "--ff-only", "--no-autostash", KEEP_IGNORED_FILES, await headOf(worktree)]);
+  const paths = await mergeCommit(worktree, base, `Merge ${target.branch ?? base}`);
+  if (paths.length > 0) return { state: "conflicts", paths };
+  await runGit(parent, ["merge", "--ff-only", "--no-autostash", KEEP_IGNORED_FILES, await revision(worktree, "HEAD")]);
   return { state: "merged" };
 }
 
@@ -92,7 +86,7 @@ export async function removeWorktree(
   if (changed.length > 0) {
     throw new AppError("conflict", `The worktree has changes to ${listPaths(changed)}. Merge, commit or discard them.`);
   }
-  const merged = await contains(parent, await headOf(worktree));
+  const merged = await contains(parent, await revision(worktree, "HEAD"));
   if (!merged && !branch) throw new AppError("conflict", "The worktree has commits on no branch. Create one first.");
   const sandboxed = config.team && worktreeFolder(config.dataDir, workspaces.get(id));
   if (sandboxed) {
@@ -105,17 +99,12 @@ export async function removeWorktree(
     await rm(sandboxed, { recursive: true, force: true });
     await runGit(parent, ["worktree", "remove", sandboxed]);
   } else {
-    const folder = (await runGit(worktree, ["rev-parse", "--show-toplevel"])).slice(0, -1);
-    await runGit(parent, ["worktree", "remove", folder]);
+    await runGit(parent, ["worktree", "remove", await topFolder(worktree)]);
     await workspaces.remove(id);
   }
   if (!merged) return { keptBranch: branch };
   if (branch?.startsWith("wheelhouse/")) await attemptGit(parent, ["branch", "--delete", branch]);
   return { keptBranch: null };
-}
-
-async function headOf(runner: Runner): Promise<string> {
-  return (await runGit(runner, ["rev-parse", "HEAD"])).trim();
 }
 
 async function contains(runner: Runner, commit: string): Promise<boolean> {

@@ -3,17 +3,18 @@ import { join } from "node:path";
 import { nanoid } from "nanoid";
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
-import { splitFields } from "@/lib/git/paths";
 import type { MergeBackResult } from "@/lib/git/types";
-import { type CopyChanges, isActive } from "@/lib/session/sub-agents";
-import { explainFailure } from "@/server/git/explain";
+import type { CopyChanges } from "@/lib/session/sub-agents";
+import { mergeCommit, stageForMerge } from "@/server/git/merging";
+import { headCommit, revision, topFolder } from "@/server/git/revisions";
 import { attemptGit, runGit } from "@/server/git/run";
-import { locate, readRepository } from "@/server/git/status";
+import { locate } from "@/server/git/status";
 import { addWorktree } from "@/server/git/worktrees";
 import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
+import { refuseWhileWorking } from "@/server/sessions/working";
 import type { Setting } from "@/server/store/settings";
-import { applyChange, changesBetween, PRIVATE_COMMIT, revision, snapshot, workingTree } from "./snapshots";
+import { applyChange, changesBetween, PRIVATE_COMMIT, snapshot, workingTree } from "./snapshots";
 
 /** By workspace id. A copy names the workspace it was taken from, which may itself be a worktree. */
 const foldersSchema = z.record(z.string(), z.object({ source: z.string(), branch: z.string() }).nullable());
@@ -51,7 +52,7 @@ export class Folders {
       return id;
     }
     const from = workspaces.runner(source);
-    if (!(await locate(from)) || (await attemptGit(from, ["rev-parse", "--verify", "--quiet", "HEAD"])).code !== 0) {
+    if (!(await locate(from)) || !(await headCommit(from))) {
       throw new AppError(
         "bad_request",
         `An isolated copy needs a git repository with at least one commit, and ${workspaces.get(source).name} is not one.`,
@@ -88,23 +89,16 @@ export class Folders {
   async merge(id: string, message: string): Promise<MergeBackResult> {
     const { git } = this.deps;
     const source = this.sourceOf(id);
-    this.#refuseWhileWorking(id);
+    refuseWhileWorking(this.deps, id);
     const merge = async (copy: Runner, target: Runner): Promise<MergeBackResult> => {
-      const { conflicts, operation } = await readRepository(copy);
-      if (conflicts.length > 0) return { state: "conflicts", paths: conflicts.map(({ path }) => path) };
-      if (operation && operation !== "merge")
-        throw new AppError("conflict", `Finish the ${operation} in the copy first.`);
-      await runGit(copy, ["add", "--all"]);
+      const { conflicts } = await stageForMerge(copy, "the copy");
+      if (conflicts.length > 0) return { state: "conflicts", paths: conflicts };
       await runGit(copy, [...PRIVATE_COMMIT, "commit", "--quiet", "--allow-empty", "--file=-"], { stdin: message });
 
       const present = await snapshot(target, sourceRef(id));
       await runGit(copy, ["update-ref", sourceRef(id), present]);
-      const merged = await attemptGit(copy, [...PRIVATE_COMMIT, "merge", "--ff", "-m", "Merge the source", present]);
-      if (merged.code !== 0) {
-        const paths = splitFields(await runGit(copy, ["diff", "--name-only", "--relative", "-z", "--diff-filter=U"]));
-        if (paths.length === 0) throw explainFailure(`${merged.stdout}\n${merged.stderr}`);
-        return { state: "conflicts", paths };
-      }
+      const paths = await mergeCommit(copy, present, "Merge the source", PRIVATE_COMMIT);
+      if (paths.length > 0) return { state: "conflicts", paths };
       const result = await revision(copy, "HEAD");
       const same = (await revision(copy, `${result}^{tree}`)) === (await revision(copy, `${present}^{tree}`));
       if (!same) await applyChange(target, present, result);
@@ -124,7 +118,7 @@ export class Folders {
 
   /** Refuses a folder that holds work. */
   async remove(id: string): Promise<{ keptBranch: null }> {
-    this.#refuseWhileWorking(id);
+    refuseWhileWorking(this.deps, id);
     if (await this.holdsWork(id))
       throw new AppError("conflict", "This folder has work that exists nowhere else. Merge or delete that first.");
     await this.discard(id);
@@ -137,7 +131,7 @@ export class Folders {
     const { root, parentId } = workspaces.get(id);
     if (!this.has(id) || !parentId) return;
     const branch = this.#known.get()[id]?.branch;
-    const folder = branch ? (await runGit(workspaces.runner(id), ["rev-parse", "--show-toplevel"])).slice(0, -1) : root;
+    const folder = branch ? await topFolder(workspaces.runner(id)) : root;
     await workspaces.remove(id);
     const { [id]: _gone, ...rest } = this.#known.get();
     await this.#known.set(rest);
@@ -151,10 +145,5 @@ export class Folders {
 
   async #shared(id: string): Promise<string> {
     return (await runGit(this.deps.workspaces.runner(id), ["merge-base", "HEAD", sourceRef(id)])).trim();
-  }
-
-  #refuseWhileWorking(id: string): void {
-    if (this.deps.sessions.list(id).some((session) => session.workspaceId === id && isActive(session)))
-      throw new AppError("conflict", "An agent is still working there. Stop it, or wait for its turn to end.");
   }
 }

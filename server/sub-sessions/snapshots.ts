@@ -2,6 +2,7 @@ import { splitFields } from "@/lib/git/paths";
 import type { CopyChanges } from "@/lib/session/sub-agents";
 import type { FileDiff } from "@/lib/session/types";
 import { explainFailure } from "@/server/git/explain";
+import { revision } from "@/server/git/revisions";
 import { GIT_ENV, GIT_TIMEOUT_MS, literal, runGit } from "@/server/git/run";
 import type { Runner } from "@/server/runner/types";
 
@@ -37,10 +38,6 @@ async function runScript(runner: Runner, script: string, ...args: string[]): Pro
   const result = await runner.exec({ command: "sh", args: ["-c", script, "sh", ...args], env: GIT_ENV, signal });
   if (result.code !== 0) throw explainFailure(result.stderr);
   return result.stdout.toString().trim();
-}
-
-export async function revision(runner: Runner, name: string): Promise<string> {
-  return (await runGit(runner, ["rev-parse", "--verify", name])).trim();
 }
 
 /** The tree of the files as they are on disk, untracked ones included and ignored ones left out. */

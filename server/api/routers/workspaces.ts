@@ -5,7 +5,7 @@ import { authorize } from "@/server/auth/authorize";
 import { expandFolder, suggestFolders } from "@/server/git/folders";
 import { committingAs } from "@/server/git/identity";
 import { addWorktree, mergeBack, parentOf, removeWorktree } from "@/server/git/worktrees";
-import type { Services } from "@/server/services";
+import { refuseWhileWorking } from "@/server/sessions/working";
 import { procedure, router, workspaceProcedure } from "../trpc";
 import { commitMessage } from "./git";
 
@@ -13,13 +13,6 @@ const line = z
   .string()
   .max(4096)
   .regex(/^[^\0\n]*$/, "must be one line");
-
-async function refuseWhileWorking({ sessions }: Services, workspaceId: string): Promise<void> {
-  const busy = (await sessions.list(workspaceId)).find(
-    (session) => session.workspaceId === workspaceId && (session.status === "working" || session.status === "waiting"),
-  );
-  if (busy) throw new AppError("conflict", "An agent is still working there. Stop it, or wait for its turn to end.");
-}
 
 export const workspacesRouter = router({
   list: procedure("view").query(({ ctx: { services, actor } }) =>
@@ -49,7 +42,7 @@ export const workspacesRouter = router({
     if (services.workspaces.list().some(({ parentId }) => parentId === workspace.id)) {
       throw new AppError("conflict", `${workspace.name} has worktrees. Remove them first.`);
     }
-    await refuseWhileWorking(services, workspace.id);
+    refuseWhileWorking(services, workspace.id);
     await services.workspaces.remove(workspace.id);
   }),
 
@@ -65,7 +58,7 @@ export const workspacesRouter = router({
     .mutation(async ({ ctx: { services, actor, workspace }, input }) => {
       const parentId = parentOf(workspace);
       authorize(actor, "run", parentId);
-      await refuseWhileWorking(services, workspace.id);
+      refuseWhileWorking(services, workspace.id);
       const { folders } = services.subSessions;
       if (folders.has(workspace.id)) return folders.merge(workspace.id, input.message);
       return services.git.change(workspace.id, (worktree) =>
@@ -78,7 +71,7 @@ export const workspacesRouter = router({
     }),
 
   removeWorktree: workspaceProcedure("run").mutation(async ({ ctx: { services, workspace } }) => {
-    await refuseWhileWorking(services, workspace.id);
+    refuseWhileWorking(services, workspace.id);
     const parentId = parentOf(workspace);
     const unsaved = await services.documents.unsavedPaths(workspace.id);
     if (unsaved.length > 0) {
