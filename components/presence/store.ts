@@ -4,6 +4,7 @@ import { workspaceId } from "@/components/api/boot";
 import { api, useOnline } from "@/components/api/client";
 import { activeTab, pathOfTab, useTabs } from "@/components/editor/tabs";
 import { useSessionId } from "@/components/shell/route";
+import { applyDelta } from "@/lib/deltas";
 import type { Place, Visitor } from "@/lib/presence";
 
 /** A pause this long ends "is typing". */
@@ -17,6 +18,7 @@ const useActivity = create<{ terminalId: string | null; typingIn: string | null 
 }));
 
 const tabId = nanoid();
+const known = new Map<string, Visitor>();
 let reported: string | null = null;
 let typingTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -64,9 +66,9 @@ api.presence.watch.subscribe(
     onStarted() {
       reported = null;
     },
-    onData(visitors) {
+    onData(delta) {
       useVisitors.setState(
-        visitors.toSorted((a, b) => a.recency - b.recency),
+        applyDelta(known, delta).sort((a, b) => a.recency - b.recency),
         true,
       );
       reported ??= "";

@@ -2,6 +2,7 @@ import { create } from "zustand";
 import { workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
+import { applyDelta } from "@/lib/deltas";
 import type { SessionSummary } from "@/lib/session/types";
 
 /** The workspace's sessions, live, most recently active first. `sessions` is null until the server has answered. */
@@ -10,10 +11,15 @@ export const useSessionList = create<{ sessions: SessionSummary[] | null; error:
   error: null,
 }));
 
+const known = new Map<string, SessionSummary>();
+
 api.sessions.list.subscribe(
   { workspaceId },
   {
-    onData: (sessions) => useSessionList.setState({ sessions, error: null }),
+    onData(delta) {
+      const sessions = applyDelta(known, delta).sort((a, b) => b.activeAt - a.activeAt);
+      useSessionList.setState({ sessions, error: null });
+    },
     onError: ({ message }) => useSessionList.setState({ error: message }),
   },
 );

@@ -55,6 +55,7 @@ export function createCheckpoints(
     for (const turn of turns.runningIn(workspaceId)) turn.noteOutsideChange(paths);
   }
 
+  const warmUp = async (workspaceId: string): Promise<unknown> => vaultOf(workspaceId).capture();
   const undoIn = (workspaceId: string): Undo => new Undo(vaultOf(workspaceId), records, reporter(workspaceId));
   const logFailure = (error: unknown): void => log.warn({ err: error }, "A checkpoint failed");
 
@@ -66,7 +67,7 @@ export function createCheckpoints(
   return {
     review: new Review(vaultOf, records, reporter, changed),
     warm(workspaceId) {
-      vaultOf(workspaceId).capture().catch(logFailure);
+      if (!vaults.get(workspaceId)?.isWarm) warmUp(workspaceId).catch(logFailure);
     },
     async begin(turn, signal) {
       // A program that was started earlier writes files with no key being pressed.

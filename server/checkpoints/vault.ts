@@ -7,6 +7,9 @@ import { ShadowGit } from "./shadow-git";
 import { type Snapshot, Snapshots } from "./snapshots";
 import { isUntidy, tidy } from "./tidy";
 
+/** For this long after a capture, little is likely to have changed, and another in advance would only be in the way. */
+const WARM_MS = 60_000;
+
 interface VaultOptions {
   workspaceId: string;
   runner: Runner;
@@ -31,12 +34,17 @@ export class Vault {
   #tidyTimer: NodeJS.Timeout | undefined;
   #hasGarbage = false;
   #closed = false;
+  #capturedAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly options: VaultOptions) {
     this.runner = options.runner;
     this.limits = options.limits;
     this.git = new ShadowGit(this.runner);
     this.#snapshots = new Snapshots(this.runner, this.git, this.limits, options.dataDir);
+  }
+
+  get isWarm(): boolean {
+    return performance.now() - this.#capturedAt < WARM_MS;
   }
 
   /** Runs a task alone. Tidying, which can take seconds, gives way to it. */
@@ -48,6 +56,7 @@ export class Vault {
 
   /** A snapshot taken after this call. Callers that wait at the same time share one. */
   capture(): Promise<Snapshot> {
+    this.#capturedAt = performance.now();
     this.#nextCapture ??= this.exclusive((capture) => {
       this.#nextCapture = null;
       return capture();

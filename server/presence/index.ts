@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Delta, deltasOf } from "@/lib/deltas";
 import { createEmitter } from "@/lib/emitter";
 import { AppError } from "@/lib/errors";
-import { latest } from "@/lib/latest";
 import type { Place, Visitor } from "@/lib/presence";
 import type { Actor } from "@/server/auth/authorize";
 import type { Deps } from "@/server/services";
@@ -16,17 +17,20 @@ interface Tab {
 
 /** Who is here. It lives in memory, and a tab is here for as long as it watches. */
 export interface Presence {
-  /** Everyone else that `actor` may know of, again whenever that changes. */
-  watch(actor: Actor, tabId: string, signal: AbortSignal | undefined): AsyncGenerator<Visitor[]>;
+  /** Everyone else that `actor` may know of, then each change to that. */
+  watch(actor: Actor, tabId: string, signal: AbortSignal | undefined): AsyncGenerator<Delta<Visitor>>;
   move(actor: Actor, tabId: string, place: Place): void;
   count(): number;
 }
 
 export function createPresence({ sessions, workspaces }: Deps<"sessions" | "workspaces">): Presence {
   const tabs = new Map<string, Tab>();
-  const changes = createEmitter();
+  const changes = createEmitter<string>();
   let moves = 0;
-  sessions.onListChange(changes.emit);
+  sessions.onListChange(({ id, before, after }) => {
+    if (before?.title === after?.title && before?.workspaceId === after?.workspaceId) return;
+    for (const [key, { place }] of tabs) if (place.sessionId === id) changes.emit(key);
+  });
   const keyOf = (actor: Actor, tabId: string): string => `${actor.id} ${tabId}`;
 
   /** The part of a place that `actor` has the right to. It holds for what a tab claims and for what it is told. */
@@ -35,28 +39,30 @@ export function createPresence({ sessions, workspaces }: Deps<"sessions" | "work
     const sessionId = session && actor.can("watch", session.workspaceId, session.id) ? session.id : null;
     const typing = sessionId !== null && place.typing;
     const { workspaceId, file } = place;
-    if (workspaceId === null || !actor.can("view", workspaceId)) return { ...NOWHERE, sessionId, typing };
+    if (workspaceId === null || !actor.can("view", workspaceId))
+      return sessionId === null ? NOWHERE : { ...NOWHERE, sessionId, typing };
     const terminalId = actor.can("run", workspaceId) ? place.terminalId : null;
     return { workspaceId, sessionId, file, terminalId, typing };
   }
 
-  function seenBy(viewer: Actor): Visitor[] {
-    const names = new Map(workspaces.list().map(({ id, name }) => [id, name]));
-    return [...tabs.values()].flatMap(({ actor, place: claimed, recency }) => {
-      if (actor.id === viewer.id) return [];
-      const place = within(viewer, within(actor, claimed));
-      const workspaceName = names.get(place.workspaceId ?? "") ?? null;
-      const session = place.sessionId === null ? undefined : sessions.summary(place.sessionId);
-      if (workspaceName === null && !session) return [];
-      return {
-        ...place,
-        person: { id: actor.id, name: actor.name },
-        typing: place.typing && !!session && actor.can("talk", session.workspaceId, session.id),
-        workspaceName,
-        sessionTitle: session?.title ?? null,
-        recency: workspaceName === null ? 0 : recency,
-      };
-    });
+  function seenBy(viewer: Actor, tab: Tab | undefined): Visitor | null {
+    if (!tab || tab.actor.id === viewer.id) return null;
+    const { actor, recency } = tab;
+    // The viewer comes first, since on a large server most tabs are in workspaces that it has no right to.
+    const visible = within(viewer, tab.place);
+    if (visible.workspaceId === null && visible.sessionId === null) return null;
+    const place = within(actor, visible);
+    const workspaceName = workspaces.list().find(({ id }) => id === place.workspaceId)?.name ?? null;
+    const session = place.sessionId === null ? undefined : sessions.summary(place.sessionId);
+    if (workspaceName === null && !session) return null;
+    return {
+      ...place,
+      person: { id: actor.id, name: actor.name },
+      typing: place.typing && !!session && actor.can("talk", session.workspaceId, session.id),
+      workspaceName,
+      sessionTitle: session?.title ?? null,
+      recency: workspaceName === null ? 0 : recency,
+    };
   }
 
   return {
@@ -69,26 +75,26 @@ export function createPresence({ sessions, workspaces }: Deps<"sessions" | "work
       const key = keyOf(actor, tabId);
       const tab: Tab = { actor, place: NOWHERE, recency: 0 };
       tabs.set(key, tab);
+      changes.emit(key);
       try {
-        // Nothing is sent for a change that this viewer cannot see, so not even its time is given away.
-        let sent = "";
-        for await (const visitors of latest(() => seenBy(actor), changes.on, signal)) {
-          const text = JSON.stringify(visitors);
-          if (text !== sent) yield visitors;
-          sent = text;
-        }
+        const read = (other: string): Visitor | null => seenBy(actor, tabs.get(other));
+        yield* deltasOf<Visitor>(
+          { keys: () => tabs.keys(), read, onChange: changes.on, same: isDeepStrictEqual },
+          signal,
+        );
       } finally {
         // A tab that reconnected has taken the key before its old connection was found dead.
         if (tabs.get(key) === tab) tabs.delete(key);
-        changes.emit();
+        changes.emit(key);
       }
     },
 
     move(actor, tabId, place) {
-      const tab = tabs.get(keyOf(actor, tabId));
+      const key = keyOf(actor, tabId);
+      const tab = tabs.get(key);
       if (!tab) return;
       Object.assign(tab, { place, recency: ++moves });
-      changes.emit();
+      changes.emit(key);
     },
   };
 }

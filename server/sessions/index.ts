@@ -1,14 +1,18 @@
+import type { Delta } from "@/lib/deltas";
 import { createEmitter } from "@/lib/emitter";
 import { AppError } from "@/lib/errors";
 import type { SessionConfig } from "@/lib/session/inputs";
 import { attachmentsOf } from "@/lib/session/message";
 import type { SessionHead, SessionState, SessionSummary } from "@/lib/session/types";
 import type { Deps } from "@/server/services";
+import { untilStored } from "@/server/store/until-stored";
+import { type ListChange, SessionList } from "./list";
 import { SessionLog } from "./log";
 import { DEFAULT_AGENT_TYPE } from "./recipes";
+import type { Entry } from "./rows";
 import { Session, type SessionDeps } from "./session";
-import { type Entry, SessionStore } from "./store";
-import { newHead, summarize } from "./summary";
+import { SessionStore } from "./store";
+import { newHead } from "./summary";
 
 /** How often sessions that nobody uses are dropped from memory. One must go a whole period untouched. */
 const SWEEP_MS = 60_000;
@@ -36,8 +40,10 @@ export interface Sessions {
   moveAll(fromId: string, toId: string): Promise<void>;
   /** The sessions of a workspace, its parent and their worktrees, most recently active first. */
   list(workspaceId: string): SessionSummary[];
+  /** The same sessions, then each change to them. */
+  followList(workspaceId: string, signal: AbortSignal | undefined): AsyncGenerator<Delta<SessionSummary>>;
   search(workspaceId: string, query: string): Promise<SessionSummary[]>;
-  onListChange(listener: () => void): () => void;
+  onListChange(listener: (change: ListChange) => void): () => void;
   /** Every session of the server, in no order. */
   all(): SessionSummary[];
   summary(id: string): SessionSummary | undefined;
@@ -54,25 +60,22 @@ export interface Sessions {
 
 export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">): Promise<Sessions> {
   const store = new SessionStore(deps.db);
-  const summaries = new Map((await store.summaries()).map((summary) => [summary.id, summary]));
-  const listChanges = createEmitter();
+  const summaries = new SessionList(deps.workspaces, await store.summaries());
+  const has = (id: string): boolean => summaries.get(id) !== undefined;
   const events = createEmitter<Entry>();
   const stops = createEmitter<Session>();
   const deleteHooks: ((head: SessionHead) => Promise<void>)[] = [];
   const live = new Map<string, Promise<Session>>();
   const touched = new Set<string>();
-
-  function publish(state: SessionState): void {
-    const summary = summarize(state);
-    if (JSON.stringify(summary) === JSON.stringify(summaries.get(summary.id))) return;
-    summaries.set(summary.id, summary);
-    listChanges.emit();
-  }
+  const stopping = new AbortController();
 
   function makeSession(state: SessionState, draft: boolean): Session {
     const log = new SessionLog(store, deps.log, state, draft);
-    log.onPublish(() => live.has(state.head.id) && !log.isDraft && publish(log.stored));
-    log.onEntry(events.emit);
+    log.onStored((entries) => {
+      // Most writes are streamed text, which no summary shows.
+      if (entries.some(({ event }) => event.type !== "text_appended")) summaries.update(log.stored);
+      for (const entry of entries) events.emit(entry);
+    });
     const session = new Session(deps, log, store);
     session.onStop(() => stops.emit(session));
     return session;
@@ -98,32 +101,19 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
   }
 
   async function open(id: string): Promise<Session> {
-    if (!summaries.has(id)) throw missing();
+    if (!has(id)) throw missing();
     return obtain(id, () => load(id));
   }
 
   async function openOrCreate({ workspaceId, sessionId, config }: SessionTarget): Promise<Session> {
     const session = await obtain(sessionId, async () => {
-      if (summaries.has(sessionId) || !config) return load(sessionId);
+      if (has(sessionId) || !config) return load(sessionId);
       return makeSession({ seq: 0, head: newHead(sessionId, workspaceId, config), turns: [] }, true);
     });
     if (session.head.workspaceId !== workspaceId)
       throw new AppError("conflict", "That session belongs to another workspace.");
     if (session.log.isDraft && config) await session.configure({ agentType: DEFAULT_AGENT_TYPE, ...config });
     return session;
-  }
-
-  function list(workspaceId: string): SessionSummary[] {
-    const top = deps.workspaces.get(workspaceId).parentId ?? workspaceId;
-    const family = new Set(
-      deps.workspaces
-        .list()
-        .filter(({ id, parentId }) => (parentId ?? id) === top)
-        .map(({ id }) => id),
-    );
-    return [...summaries.values()]
-      .filter((summary) => family.has(summary.workspaceId))
-      .sort((a, b) => b.activeAt - a.activeAt);
   }
 
   const inMemory = async (): Promise<Session[]> =>
@@ -139,6 +129,7 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
   }, SWEEP_MS).unref();
   deps.lifetime.onClose(async () => {
     clearInterval(sweeper);
+    stopping.abort();
     await Promise.all((await inMemory()).map((session) => session.close("closed")));
   });
   for (const id of await store.idsWithOpenTurn()) await open(id);
@@ -147,11 +138,12 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
     open,
     openOrCreate,
     inMemory,
-    has: (id) => summaries.has(id),
+    has,
     findByMessage: (messageId) => store.findByReceipt(messageId),
-    list,
-    onListChange: listChanges.on,
-    all: () => [...summaries.values()],
+    list: (workspaceId) => summaries.of(workspaceId),
+    followList: (workspaceId, signal) => summaries.follow(workspaceId, signal),
+    onListChange: summaries.onChange,
+    all: () => summaries.all(),
     summary: (id) => summaries.get(id),
     onStop: stops.on,
     afterDelete: (hook) => void deleteHooks.push(hook),
@@ -168,11 +160,13 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
     async search(workspaceId, query) {
       const text = query.trim().toLowerCase();
       const mentions = await store.idsMentioning(text);
-      return list(workspaceId).filter(({ id, title }) => mentions.has(id) || title.toLowerCase().includes(text));
+      return summaries
+        .of(workspaceId)
+        .filter(({ id, title }) => mentions.has(id) || title.toLowerCase().includes(text));
     },
 
     async fork(source, { newSessionId, throughIndex, config }) {
-      if (summaries.has(newSessionId) || live.has(newSessionId))
+      if (has(newSessionId) || live.has(newSessionId))
         throw new AppError("conflict", "A session with that id already exists.");
       if (config) deps.backends.get(config.backend);
       const { id, workspaceId, title, turnCount } = source.head;
@@ -189,28 +183,27 @@ export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">
       const state = { seq: 0, head, turns: copied.map((turn) => ({ ...turn, changes: null })) };
       await store.createFork(id, state);
       await deps.uploads.claim(head, copied.flatMap(attachmentsOf));
-      publish(state);
+      summaries.update(state);
       if (config) await (await open(newSessionId)).configure(config);
     },
 
     async moveAll(fromId, toId) {
       await deps.uploads.move(fromId, toId);
-      for (const { id } of [...summaries.values()].filter(({ workspaceId }) => workspaceId === fromId)) {
+      for (const { id } of summaries.all().filter(({ workspaceId }) => workspaceId === fromId)) {
         const session = await open(id);
         await session.close("closed");
         await store.move(session.log.stored, toId).finally(() => live.delete(id));
         await deps.checkpoints.forgetSession(fromId, id);
-        publish((await open(id)).log.stored);
+        summaries.update((await open(id)).log.stored);
       }
     },
 
     async delete(session) {
       const { id, workspaceId } = session.head;
       await session.close("deleted");
-      await store.delete(id);
+      await untilStored(() => store.delete(id), stopping.signal);
       live.delete(id);
-      summaries.delete(id);
-      listChanges.emit();
+      summaries.remove(id);
       await deps.uploads.release(id, workspaceId);
       await deps.checkpoints.forgetSession(workspaceId, id);
       for (const hook of deleteHooks) await hook(session.head);

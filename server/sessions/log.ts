@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { nanoid } from "nanoid";
 import type { Logger } from "pino";
 import { createEmitter } from "@/lib/emitter";
@@ -7,11 +6,14 @@ import { latest } from "@/lib/latest";
 import type { HeadPatch, SessionEvent, SessionUpdate } from "@/lib/session/events";
 import { reduce } from "@/lib/session/reducer";
 import type { SessionState, Turn } from "@/lib/session/types";
-import { type Batch, type Entry, type SessionStore, TURNS_PER_PAGE } from "./store";
+import { untilStored } from "@/server/store/until-stored";
+import type { Batch, Entry } from "./rows";
+import { type SessionStore, TURNS_PER_PAGE } from "./store";
 
 /** How far back a viewer can resume by number. One that is further behind gets a snapshot. */
 const RECENT_EVENTS = 512;
-const WRITE_RETRY_MS = 1000;
+
+type Pending = Omit<Batch, "from">;
 
 /**
  * One session's events. `state` moves at once when an event is appended, so that each decision sees the last.
@@ -21,14 +23,17 @@ export class SessionLog {
   #state: SessionState;
   #stored: SessionState;
   #recent: SessionEvent[] = [];
-  #batch: Batch = emptyBatch();
+  #batch: Pending = emptyBatch();
   #writing: Promise<void> = Promise.resolve();
   #scheduled = false;
   #failure: string | null = null;
+  readonly #giveUp = new AbortController();
+  /** A batch was given up, so nothing after it may be stored either. */
+  #lost = false;
   #phase: "draft" | "open" | "closed" | "deleted";
   #viewers = 0;
   readonly #published = createEmitter();
-  readonly #entries = createEmitter<Entry>();
+  readonly #entries = createEmitter<Entry[]>();
 
   constructor(
     private readonly store: SessionStore,
@@ -61,22 +66,21 @@ export class SessionLog {
 
   /** After each write, and after each event of a draft. */
   readonly onPublish = this.#published.on;
-  /** Each event, once it is stored. */
-  readonly onEntry = this.#entries.on;
+  /** The events of each write, once they are stored. */
+  readonly onStored = this.#entries.on;
 
   keep(): void {
     if (!this.isDraft) return;
     this.#phase = "open";
     this.#stored = this.#state;
-    this.#batch.create = this.#state;
+    this.#batch.isNew = true;
   }
 
   /** Refuses a command that could not be stored. */
   assertWritable(): void {
     if (this.#phase === "deleted") throw new AppError("not_found", "This session was deleted.");
     if (this.#phase === "closed") throw new AppError("unavailable", "The server is stopping.");
-    if (this.#failure)
-      throw new AppError("unavailable", `The server cannot store anything: ${this.#failure}. Check its disk.`);
+    if (this.#failure) throw this.#cannotStore();
   }
 
   /** Events appended in the same tick are stored together, with that tick's receipts and blobs. */
@@ -112,9 +116,15 @@ export class SessionLog {
     return id;
   }
 
-  /** Resolves once everything appended so far is stored. */
-  flushed(): Promise<void> {
-    return this.#writing;
+  /** Resolves once everything appended so far is stored. It rejects only after `stopRetrying`. */
+  async flushed(): Promise<void> {
+    await this.#writing;
+    if (this.#lost) throw this.#cannotStore();
+  }
+
+  /** From now on a write that fails is given up, so that a session can be closed while the disk is full. */
+  stopRetrying(): void {
+    this.#giveUp.abort();
   }
 
   /** Refills the window of turns after an undo has emptied it. */
@@ -160,19 +170,14 @@ export class SessionLog {
 
   async #write(): Promise<void> {
     this.#scheduled = false;
-    const batch = this.#batch;
+    const batch = { ...this.#batch, from: this.#stored };
     this.#batch = emptyBatch();
-    for (;;) {
-      try {
-        await this.store.write(this.#state.head.id, batch);
-        break;
-      } catch (error) {
-        if (this.#failure === null)
-          this.logger.error({ err: error }, "Could not store a session's events. Trying again.");
-        this.#failure = messageOf(error);
-        if (this.#phase !== "open") return;
-        await delay(WRITE_RETRY_MS);
-      }
+    if (this.#lost) return;
+    try {
+      await untilStored((attempt) => this.#attempt(batch, attempt), this.#giveUp.signal);
+    } catch {
+      this.#lost = true;
+      return;
     }
     this.#failure = null;
     for (const { event, state } of batch.entries) {
@@ -181,10 +186,23 @@ export class SessionLog {
     }
     if (this.#recent.length > 2 * RECENT_EVENTS) this.#recent = this.#recent.slice(-RECENT_EVENTS);
     this.#published.emit();
-    for (const entry of batch.entries) this.#entries.emit(entry);
+    this.#entries.emit(batch.entries);
+  }
+
+  #attempt(batch: Batch, attempt: number): Promise<void> {
+    return this.store.write(batch, { alone: attempt > 0 }).catch((error: unknown) => {
+      if (this.#failure === null)
+        this.logger.error({ err: error }, "Could not store a session's events. Trying again.");
+      this.#failure = messageOf(error);
+      throw error;
+    });
+  }
+
+  #cannotStore(): AppError {
+    return new AppError("unavailable", `The server cannot store anything: ${this.#failure}. Check its disk.`);
   }
 }
 
-function emptyBatch(): Batch {
-  return { create: null, entries: [], receipts: [], blobs: [] };
+function emptyBatch(): Pending {
+  return { isNew: false, entries: [], receipts: [], blobs: [] };
 }

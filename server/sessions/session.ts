@@ -1,4 +1,3 @@
-import { nanoid } from "nanoid";
 import PQueue from "p-queue";
 import type { Overrides } from "@/lib/agent-types/overrides";
 import { createEmitter } from "@/lib/emitter";
@@ -12,16 +11,16 @@ import type { Extras } from "@/server/agent-types/recipe";
 import type { UndoPreview } from "@/server/checkpoints/types";
 import type { Deps } from "@/server/services";
 import { AgentSlot } from "./agent-slot";
+import { Dispatcher } from "./dispatcher";
 import { History } from "./history";
 import type { SessionLog } from "./log";
 import { MessageQueue } from "./queue";
 import { Recipes } from "./recipes";
 import { type SessionStore, TURNS_PER_PAGE } from "./store";
 import { openTurn, titleFrom } from "./summary";
-import { activityOf, RunningTurn, type TurnDeps } from "./turn";
+import type { TurnDeps } from "./turn";
 
-export type SessionDeps = TurnDeps &
-  Deps<"config" | "backends" | "agentTypes" | "sessionTools" | "secrets" | "uploads">;
+export type SessionDeps = TurnDeps & Deps<"config" | "agentTypes" | "sessionTools" | "secrets" | "uploads">;
 
 export interface SendOptions {
   /** A retry: that turn and those after it are undone first. */
@@ -40,12 +39,7 @@ export class Session {
   readonly #queue: MessageQueue;
   readonly #history: History;
   readonly #recipes: Recipes;
-  /** The log holds silent messages without their content. */
-  readonly #silent = new Map<string, UserMessage>();
-  #running: { turn: RunningTurn; ended: Promise<void> } | null = null;
-  /** Send now stops a turn without pausing the queue. */
-  #keepQueueGoing = false;
-  #closing = false;
+  readonly #dispatcher: Dispatcher;
   readonly #stops = createEmitter();
   /** Fires when it is told to stop, whether or not a turn runs. Send now is no such stop. */
   readonly onStop = this.#stops.on;
@@ -60,6 +54,7 @@ export class Session {
     this.#slot = new AgentSlot(deps, log, store, this.#recipes);
     this.#queue = new MessageQueue(log, deps.config.team === true);
     this.#history = new History(deps.checkpoints, log, store);
+    this.#dispatcher = new Dispatcher(deps, { log, store, slot: this.#slot, recipes: this.#recipes }, this.#queue);
   }
 
   get head(): SessionHead {
@@ -68,34 +63,16 @@ export class Session {
 
   /** Whether it can be dropped from memory and loaded again later with nothing lost. */
   get isDormant(): boolean {
-    const busy = this.#running || this.#mailbox.pending > 0 || this.#silent.size > 0;
-    return !busy && this.#slot.isEmpty && !this.log.isWatched;
+    return !this.hasAgent && this.#mailbox.pending === 0 && this.#dispatcher.silent.size === 0 && !this.log.isWatched;
   }
 
   get hasAgent(): boolean {
-    return this.#running !== null || !this.#slot.isEmpty;
+    return this.#dispatcher.turn !== null || !this.#slot.isEmpty;
   }
 
   /** Settles whatever a killed server left open. */
   recover(): Promise<void> {
-    return this.#command(async () => {
-      const { id, workspaceId, queue } = this.head;
-      const lost = queue.filter(({ visibility }) => visibility === "silent").map((message) => message.id);
-      if (lost.length > 0) this.#queue.remove(lost);
-      const turn = openTurn(this.log.state);
-      if (!turn) return this.log.patch({ phase: "idle", queuePaused: this.head.queue.length > 0 });
-      const changes = await this.deps.checkpoints.end(
-        { workspaceId, sessionId: id, turnId: turn.id },
-        activityOf(turn),
-      );
-      this.log.append({
-        type: "turn_ended",
-        outcome: { reason: "interrupted" },
-        context: null,
-        changes,
-        at: Date.now(),
-      });
-    });
+    return this.#command(() => this.#dispatcher.recover());
   }
 
   warm(personId?: string): void {
@@ -129,13 +106,13 @@ export class Session {
       this.log.keep();
       this.#queue.add(message);
       this.log.addReceipt(message.id);
-      if (message !== whole) this.#silent.set(message.id, whole);
+      if (message !== whole) this.#dispatcher.silent.set(message.id, whole);
       if (!this.head.title) this.log.patch({ title: titleFrom(message) });
       if (hold) return this.log.patch({ queuePaused: true });
       // Someone who stops a turn and then types means the new message to run.
-      if (!this.#running || this.head.phase === "stopping") this.#queue.putFirst(message.id);
-      else if (asideText(message.text) !== null && message.visibility === "visible") this.#steer(message);
-      this.#startNextTurn();
+      if (!this.#dispatcher.turn || this.head.phase === "stopping") this.#queue.putFirst(message.id);
+      else if (asideText(message.text) !== null && message.visibility === "visible") this.#dispatcher.steer(message);
+      this.#dispatcher.startNext();
     });
   }
 
@@ -147,13 +124,13 @@ export class Session {
   }
 
   async stop(): Promise<void> {
-    this.#running?.turn.stop("stopped");
+    this.#dispatcher.turn?.stop("stopped");
     this.#stops.emit();
     await this.log.flushed();
   }
 
   async answer(requestId: string, answer: Answer, { id, name }: Author): Promise<boolean> {
-    const counted = this.#running?.turn.answer(requestId, answer, { id, name }) ?? false;
+    const counted = this.#dispatcher.turn?.answer(requestId, answer, { id, name }) ?? false;
     await this.log.flushed();
     return counted;
   }
@@ -201,17 +178,14 @@ export class Session {
   removeQueued(ids: string[]): Promise<void> {
     return this.#command(() => {
       this.#queue.remove(ids);
-      for (const id of ids) this.#silent.delete(id);
+      for (const id of ids) this.#dispatcher.silent.delete(id);
     });
   }
 
   sendQueuedNow(id: string): Promise<void> {
     return this.#command(() => {
       this.#assertWorkspaceOpen();
-      this.#queue.putFirst(id);
-      this.#keepQueueGoing = this.#running !== null && !this.head.queuePaused;
-      this.#running?.turn.stop("stopped");
-      this.#startNextTurn();
+      this.#dispatcher.sendNow(id);
     });
   }
 
@@ -219,7 +193,7 @@ export class Session {
     return this.#command(() => {
       this.#assertWorkspaceOpen();
       this.log.patch({ queuePaused: false });
-      this.#startNextTurn();
+      this.#dispatcher.startNext();
     });
   }
 
@@ -243,7 +217,7 @@ export class Session {
   releaseAgent(): Promise<void> {
     return this.#command(async () => {
       this.#stops.emit();
-      await this.#endTurn("stopped");
+      await this.#dispatcher.endTurn("stopped");
       await this.#slot.release();
     });
   }
@@ -271,10 +245,12 @@ export class Session {
     return text;
   }
 
+  /** Ends its turn and its agent, and takes no more commands. */
   async close(as: "closed" | "deleted"): Promise<void> {
-    this.#closing = true;
+    this.#dispatcher.close();
+    this.log.stopRetrying();
     await this.#mailbox.onIdle();
-    await this.#endTurn("interrupted");
+    await this.#dispatcher.endTurn("interrupted");
     await this.#slot.close();
     await this.log.close(as);
   }
@@ -296,42 +272,5 @@ export class Session {
   /** A session outlasts its workspace, but a turn that began without one would never end. */
   #assertWorkspaceOpen(): void {
     this.deps.workspaces.get(this.head.workspaceId);
-  }
-
-  #steer(message: UserMessage): void {
-    const turn = this.#running?.turn;
-    void this.#queue
-      .tryDelivery(message.id, async () => (await turn?.steer(message)) ?? false)
-      .catch((error: unknown) => this.deps.log.warn({ err: error }, "An aside stays queued"))
-      .then(() => this.#startNextTurn());
-  }
-
-  #startNextTurn(): void {
-    if (this.#closing || this.head.phase !== "idle") return;
-    const messages = this.#queue.next();
-    if (messages.length === 0) return;
-    this.log.append({ type: "turn_started", id: nanoid(), messages, at: Date.now() });
-    const turn = new RunningTurn(
-      this.deps,
-      { log: this.log, store: this.store, slot: this.#slot, recipes: this.#recipes },
-      openTurn(this.log.state) as Turn,
-    );
-    const whole = messages.map((message) => this.#silent.get(message.id) ?? message);
-    for (const { id } of messages) this.#silent.delete(id);
-    const ended = turn.run(whole).then((result) => {
-      this.#running = null;
-      this.log.append({ type: "turn_ended", ...result, at: Date.now() });
-      if (this.#keepQueueGoing) this.log.patch({ queuePaused: false });
-      this.#keepQueueGoing = false;
-      this.#startNextTurn();
-    });
-    this.#running = { turn, ended };
-  }
-
-  async #endTurn(as: "stopped" | "interrupted"): Promise<void> {
-    while (this.#running) {
-      this.#running.turn.stop(as);
-      await this.#running.ended;
-    }
   }
 }

@@ -1,39 +1,18 @@
-import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
-import type { SessionEvent } from "@/lib/session/events";
 import { reduce } from "@/lib/session/reducer";
 import type { SessionHead, SessionState, SessionSummary, Turn } from "@/lib/session/types";
 import type { Database } from "@/server/store/database";
-import type { SessionsTables } from "@/server/store/migrations/sessions";
-import { openTurn, summarize } from "./summary";
+import { GroupCommit } from "./group-commit";
+import { type Batch, sessionRow, statementsFor, turnRow } from "./rows";
 
 export const TURNS_PER_PAGE = 20;
-/** Keeps a statement below the database's limit on parameters. */
-const ROWS_PER_INSERT = 2000;
-
-type EventRow = SessionsTables["session_events"];
-
-/** An event with the state it led to. */
-export interface Entry {
-  event: SessionEvent;
-  state: SessionState;
-}
-
-export interface Batch {
-  /** The state before the entries, if the session has no row yet. */
-  create: SessionState | null;
-  entries: Entry[];
-  receipts: string[];
-  blobs: { id: string; text: string }[];
-}
 
 /**
  * A session at rest is its head and one row per turn. Events are kept only while a turn is open, and are
  * folded into those rows when it ends. So opening a session costs the same however long it is.
  */
 export class SessionStore {
-  /** Events of any session that wait for the one insert at the end of this turn of the event loop. */
-  #shared: { rows: EventRow[]; stored: Promise<unknown> } | null = null;
+  readonly #group = new GroupCommit<Batch>((batches) => this.#commit(batches));
 
   constructor(private readonly db: Database) {}
 
@@ -114,68 +93,28 @@ export class SessionStore {
     return row?.text ?? null;
   }
 
-  /** All of the batch is stored, or none of it. */
-  write(id: string, { create, entries, receipts, blobs }: Batch): Promise<void> {
-    const atRest = entries.findLastIndex(({ state }) => !openTurn(state));
-    const events = entries
-      .slice(atRest + 1)
-      .map(({ event, state }) => ({ session_id: id, seq: state.seq, event: JSON.stringify(event) }));
-    const onlyEvents =
-      !create &&
-      atRest < 0 &&
-      receipts.length + blobs.length === 0 &&
-      !entries.some(({ event }) => event.type === "turn_started");
-    if (onlyEvents && events.length > 0 && (this.#shared?.rows.length ?? 0) + events.length <= ROWS_PER_INSERT)
-      return this.#share(events);
-    return this.db.transaction().execute(async (trx) => {
-      if (create) await insertSession(trx, create);
-      for (const { event, state } of entries) {
-        const turn = state.turns.at(-1);
-        if (turn && event.type === "turn_started") {
-          await trx
-            .deleteFrom("session_turns")
-            .where("session_id", "=", id)
-            .where("position", ">=", turn.index)
-            .execute();
-        }
-        if (turn && event.type === "turn_ended") await insertTurn(trx, id, turn);
-      }
-      const rest = entries[atRest]?.state;
-      if (rest) {
-        await trx.updateTable("sessions").set(columnsOf(rest)).where("id", "=", id).execute();
-        await trx.deleteFrom("session_events").where("session_id", "=", id).execute();
-      }
-      while (events.length > 0)
-        await trx.insertInto("session_events").values(events.splice(0, ROWS_PER_INSERT)).execute();
-      for (const receipt of receipts)
-        await trx.insertInto("session_receipts").values({ session_id: id, id: receipt }).execute();
-      for (const blob of blobs)
-        await trx
-          .insertInto("session_blobs")
-          .values({ session_id: id, ...blob })
-          .execute();
-    });
+  /**
+   * All of the batch is stored, or none of it, in one commit with the batches of other sessions. A batch that has failed
+   * goes `alone`, since it may be what the database refuses.
+   */
+  write(batch: Batch, { alone }: { alone: boolean }): Promise<void> {
+    return alone ? this.#commit([batch]) : this.#group.add(batch);
   }
 
-  /** Most writes are a chunk of streamed text, and a commit for each would be the largest cost of many sessions. */
-  async #share(events: EventRow[]): Promise<void> {
-    const rows: EventRow[] = [];
-    this.#shared ??= {
-      rows,
-      stored: setImmediate().then(() => {
-        this.#shared = null;
-        return this.db.insertInto("session_events").values(rows).execute();
-      }),
+  async #commit(batches: Batch[]): Promise<void> {
+    const statements = statementsFor(this.db, batches);
+    const run = async (db: Database): Promise<void> => {
+      for (const statement of statements) await db.executeQuery(statement);
     };
-    this.#shared.rows.push(...events);
-    await this.#shared.stored;
+    // Streamed text takes one statement, which a transaction would make three round trips.
+    await (statements.length > 1 ? this.db.transaction().execute(run) : run(this.db));
   }
 
   /** Stores a new session whose turns, all given in `state`, come from another. */
   createFork(sourceId: string, state: SessionState): Promise<void> {
     const { id } = state.head;
     return this.db.transaction().execute(async (trx) => {
-      await insertSession(trx, state);
+      await trx.insertInto("sessions").values(sessionRow(state)).execute();
       for (const turn of state.turns) await insertTurn(trx, id, turn);
       await trx
         .insertInto("session_blobs")
@@ -199,11 +138,7 @@ export class SessionStore {
     }));
     const state = { seq: seq + 1, head: { ...head, workspaceId, redoCount: 0 }, turns };
     await this.db.transaction().execute(async (trx) => {
-      await trx
-        .updateTable("sessions")
-        .set({ workspace_id: workspaceId, ...columnsOf(state) })
-        .where("id", "=", head.id)
-        .execute();
+      await trx.updateTable("sessions").set(sessionRow(state)).where("id", "=", head.id).execute();
       await trx.deleteFrom("session_turns").where("session_id", "=", head.id).execute();
       for (const turn of turns) await insertTurn(trx, head.id, turn);
     });
@@ -236,31 +171,6 @@ export class SessionStore {
   }
 }
 
-function columnsOf(state: SessionState): { seq: number; head: string; summary: string } {
-  return { seq: state.seq, head: JSON.stringify(state.head), summary: JSON.stringify(summarize(state)) };
-}
-
-async function insertSession(db: Database, state: SessionState): Promise<void> {
-  const { id, workspaceId } = state.head;
-  await db
-    .insertInto("sessions")
-    .values({ id, workspace_id: workspaceId, ...columnsOf(state) })
-    .execute();
-}
-
 async function insertTurn(db: Database, sessionId: string, turn: Turn): Promise<void> {
-  const texts = [
-    ...turn.messages.filter(({ visibility }) => visibility === "visible").map(({ text }) => text),
-    ...turn.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])),
-  ];
-  await db
-    .insertInto("session_turns")
-    .values({
-      session_id: sessionId,
-      position: turn.index,
-      id: turn.id,
-      search_text: texts.join("\n").toLowerCase(),
-      turn: JSON.stringify(turn),
-    })
-    .execute();
+  await db.insertInto("session_turns").values(turnRow(sessionId, turn)).execute();
 }

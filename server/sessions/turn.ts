@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { AgentError, messageOf } from "@/lib/errors";
 import type { Answer } from "@/lib/session/inputs";
 import { asideText } from "@/lib/session/message";
@@ -8,6 +7,7 @@ import type {
   Failure,
   Outcome,
   Question,
+  ToolKind,
   Turn,
   TurnChanges,
   UserMessage,
@@ -27,9 +27,20 @@ import { openTurn } from "./summary";
 /** How long an agent has to settle after Stop before it is closed. */
 const STOP_GRACE_MS = 3000;
 
-export type TurnDeps = Deps<"workspaces" | "checkpoints" | "prompts" | "policy" | "extensions" | "log">;
+/** A call of these kinds is likely to need the checkpoint. */
+const WRITING_KINDS = new Set<ToolKind | undefined>(["edit", "delete", "move", "execute"]);
+const NO_CHANGES: TurnChanges = { files: [], total: 0, gap: null };
 
-export interface TurnResult {
+export type TurnDeps = Deps<"workspaces" | "checkpoints" | "prompts" | "policy" | "extensions" | "backends" | "log">;
+
+export interface TurnSession {
+  log: SessionLog;
+  store: SessionStore;
+  slot: AgentSlot;
+  recipes: Recipes;
+}
+
+interface TurnResult {
   outcome: Outcome;
   context: AgentContext | null;
   changes: TurnChanges | null;
@@ -42,7 +53,8 @@ export class RunningTurn implements AgentHost {
   readonly #requests: Requests;
   readonly #ref: TurnRef;
   #stoppedAs: "stopped" | "interrupted" = "stopped";
-  #checkpoint: Promise<void> = Promise.resolve();
+  /** Null for as long as the agent cannot have written anything. */
+  #checkpoint: Promise<void> | null = null;
   /** Set once the prompt has gone to the agent. */
   #prompted: { lease: Lease; lead: LeadIn } | null = null;
   #prompting: Promise<unknown> = Promise.resolve();
@@ -50,7 +62,7 @@ export class RunningTurn implements AgentHost {
 
   constructor(
     private readonly deps: TurnDeps,
-    private readonly session: { log: SessionLog; store: SessionStore; slot: AgentSlot; recipes: Recipes },
+    private readonly session: TurnSession,
     private readonly turn: Turn,
   ) {
     const { id, workspaceId } = session.log.state.head;
@@ -63,11 +75,6 @@ export class RunningTurn implements AgentHost {
   async run(messages: UserMessage[]): Promise<TurnResult> {
     const { log, slot } = this.session;
     slot.turn = this;
-    // Starting git blocks for a few milliseconds, so the sender gets its answer first.
-    this.#checkpoint = log
-      .flushed()
-      .then(() => setImmediate())
-      .then(() => this.deps.checkpoints.begin(this.#ref, this.#abort.signal));
     const outcome = await Promise.race([this.#converse(messages), this.#abandoned()]).catch(
       (error: unknown): Outcome => ({ reason: "failed", failure: this.#explain(error) }),
     );
@@ -78,8 +85,8 @@ export class RunningTurn implements AgentHost {
     const stopped = this.#abort.signal.aborted;
     const context = this.#remember();
     if (outcome === null) await slot.release();
-    await this.#checkpoint;
-    const changes = await this.deps.checkpoints.end(this.#ref, activityOf(openTurn(log.state) ?? this.turn));
+    const activity = activityOf(openTurn(log.state) ?? this.turn);
+    const changes = await (this.#checkpoint?.then(() => this.deps.checkpoints.end(this.#ref, activity)) ?? NO_CHANGES);
     return { outcome: outcome === null || stopped ? { reason: this.#stoppedAs } : outcome, context, changes };
   }
 
@@ -117,6 +124,7 @@ export class RunningTurn implements AgentHost {
     if (update.type === "text" || update.type === "thought")
       this.#recorder.text(update.type, update.text, update.messageId);
     if (update.type === "tool") this.#recorder.tool(update.call);
+    if (update.type === "tool") this.#expectWrite(update.call.kind);
     if (update.type === "notice") this.#recorder.notice(update.level, update.text);
     if (update.type === "plan") log.patch({ plan: update.entries });
     if (update.type === "usage") log.append({ type: "usage_added", usage: update.usage });
@@ -131,7 +139,15 @@ export class RunningTurn implements AgentHost {
   }
 
   checkpointed(): Promise<void> {
+    this.#checkpoint ??= this.deps.checkpoints.begin(this.#ref, this.#abort.signal);
     return this.#checkpoint;
+  }
+
+  /** Lets the capture overlap the rest of the model's call, and the wait for permission. */
+  #expectWrite(kind: ToolKind | undefined): void {
+    if (this.#checkpoint || this.#abort.signal.aborted) return;
+    if (WRITING_KINDS.has(kind)) void this.checkpointed();
+    else this.deps.checkpoints.warm(this.#ref.workspaceId);
   }
 
   async #converse(messages: UserMessage[]): Promise<Outcome> {
@@ -146,6 +162,8 @@ export class RunningTurn implements AgentHost {
     const { signal } = this.#abort;
     await log.flushed();
     signal.throwIfAborted();
+    const { awaitsCheckpoint } = this.deps.backends.get(this.turn.config.backend).abilities;
+    const checkpoint = awaitsCheckpoint ? null : this.checkpointed();
     const { overrides } = await recipes.of(this.turn.config);
     const [lease, built] = await Promise.all([
       slot.acquire(),
@@ -153,7 +171,7 @@ export class RunningTurn implements AgentHost {
     ]);
     await lease.agent.admit?.();
     const lead = await leadIn(this.deps.prompts, store, log.state.head, this.turn, lease, () => this.#brief(messages));
-    if (!lease.backend.abilities.awaitsCheckpoint) await this.#checkpoint;
+    await checkpoint;
     signal.throwIfAborted();
     if (lead.notice) this.#recorder.notice("info", lead.notice);
     for (const warning of built.warnings) this.#recorder.notice("warning", warning);

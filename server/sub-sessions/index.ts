@@ -1,6 +1,6 @@
 import type { SessionHead } from "@/lib/session/types";
 import type { Deps } from "@/server/services";
-import type { Entry } from "@/server/sessions/store";
+import type { Entry } from "@/server/sessions/rows";
 import type { Setting } from "@/server/store/settings";
 import { Comparisons } from "./comparisons";
 import { type FolderDeps, Folders } from "./folders";

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { applyDelta } from "@/lib/deltas";
 import { SHARE_PARAMETER } from "@/lib/team";
 import { openChat } from "@/test/support/chat";
 import { startTeam } from "@/test/support/team";
@@ -7,7 +8,9 @@ import { scriptedModel } from "./setup";
 /** A browser tab, with everything that it has been told. */
 async function openTab({ api }, tabId = "tab") {
   const told = [];
-  const subscription = api.presence.watch.subscribe({ tabId }, { onData: (visitors) => told.push(visitors) });
+  const known = new Map();
+  const onData = (delta) => told.push(applyDelta(known, delta));
+  const subscription = api.presence.watch.subscribe({ tabId }, { onData });
   await expect.poll(() => told.length).toBeGreaterThan(0);
   return {
     told,

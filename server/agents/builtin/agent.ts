@@ -2,8 +2,8 @@ import { setMaxListeners } from "node:events";
 import { messageOf } from "@/lib/errors";
 import type { Mode } from "@/lib/session/inputs";
 import type { StopReason } from "@/lib/session/types";
+import { abortable } from "@/lib/waiting";
 import type { Agent, PromptOptions, PromptPart, StartOptions } from "../types";
-import { abortable } from "./abortable";
 import { summarize } from "./compaction";
 import { reminder, type UserEntry, type UserPart, userContent } from "./entries";
 import { History } from "./history";
@@ -106,7 +106,7 @@ class BuiltinAgent implements Agent {
       this.#inbox = null;
       // They are shown as delivered, so the model gets them with the next message.
       for (const entry of inbox) this.history.append(entry);
-      await this.history.save();
+      await this.history.save(this.#closing.signal);
     }
   }
 

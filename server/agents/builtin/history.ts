@@ -1,5 +1,6 @@
 import { nanoid } from "nanoid";
 import type { Database } from "@/server/store/database";
+import { untilStored } from "@/server/store/until-stored";
 import { type Entry, withoutSilence } from "./entries";
 
 /**
@@ -67,11 +68,12 @@ export class History {
     this.#entries = [...entries];
   }
 
-  async save(): Promise<void> {
+  /** Waits out a full disk, until `giveUp`: the agent would forget a turn that people have seen. */
+  async save(giveUp: AbortSignal): Promise<void> {
     const added = this.#entries.slice(this.#stored);
     if (added.length === 0) return;
     const id = nanoid();
-    await this.db
+    const insert = this.db
       .insertInto("builtin_history")
       .values({
         id,
@@ -79,7 +81,8 @@ export class History {
         parent_id: this.#stored > 0 ? this.#cursor : null,
         entries: JSON.stringify(added.map(withoutSilence)),
       })
-      .execute();
+      .onConflict((conflict) => conflict.doNothing());
+    await untilStored(() => insert.execute(), giveUp);
     this.#cursor = id;
     this.#stored += added.length;
   }

@@ -14,8 +14,8 @@ const place = z.object({
 export const presenceRouter = router({
   /** The tab is here until this ends. */
   watch: tab.subscription(async function* ({ ctx, input, signal }) {
-    for await (const visitors of ctx.services.presence.watch(ctx.actor, input.tabId, signal)) {
-      yield visitors;
+    for await (const delta of ctx.services.presence.watch(ctx.actor, input.tabId, signal)) {
+      yield delta;
       await ctx.drained();
     }
   }),

@@ -22,10 +22,12 @@ const force = z.array(z.string()).default([]);
 const newOrExisting = z.object({ sessionId: idSchema, config: sessionConfigSchema.optional() });
 
 export const sessionsRouter = router({
-  /** The sessions of a workspace and its worktrees, most recently active first, again after each change. */
-  list: workspaceProcedure("view").subscription(({ ctx, signal }) => {
-    const { sessions } = ctx.services;
-    return latest(() => sessions.list(ctx.workspace.id), sessions.onListChange, signal);
+  /** The sessions of a workspace and its worktrees, then each change to them. */
+  list: workspaceProcedure("view").subscription(async function* ({ ctx, signal }) {
+    for await (const delta of ctx.services.sessions.followList(ctx.workspace.id, signal)) {
+      yield delta;
+      await ctx.drained();
+    }
   }),
 
   /** Looks in titles, messages and replies. */
