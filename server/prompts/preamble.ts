@@ -1,4 +1,5 @@
 import type { GuidanceEntry, GuidanceKind } from "@/lib/guidance";
+import { sliceWhole } from "@/lib/text/clip";
 import type { GroupFilter } from "./types";
 
 const MAX_INDEXED_DESCRIPTION_CHARS = 1024;
@@ -28,6 +29,6 @@ export function formatPreamble(entries: GuidanceEntry[], filter: GroupFilter): s
 }
 
 function indexLine({ id, description, path }: GuidanceEntry): string {
-  const summary = description.replace(/\s+/g, " ").slice(0, MAX_INDEXED_DESCRIPTION_CHARS);
+  const summary = sliceWhole(description.replace(/\s+/g, " "), 0, MAX_INDEXED_DESCRIPTION_CHARS);
   return `- ${id} (${path})${summary && `: ${summary}`}`;
 }

@@ -1,5 +1,6 @@
 import { attachmentLabel } from "@/lib/attachments";
 import type { Part, Turn, UserMessage } from "@/lib/session/types";
+import { sliceWhole } from "@/lib/text/clip";
 
 /** About 50,000 tokens, which leaves room in any agent's window. */
 const MAX_RECAP_CHARS = 200_000;
@@ -15,7 +16,7 @@ export async function recap(turns: AsyncIterable<Turn> | Turn[]): Promise<string
       `<assistant>\n${[...turn.parts.flatMap(recapPart), ...endNote(turn)].join("\n")}\n</assistant>`,
     ].join("\n");
     if (text.length > room) {
-      kept.push(`(Earlier text is left out.)\n${text.slice(text.length - room)}`);
+      kept.push(`(Earlier text is left out.)\n${sliceWhole(text, text.length - room)}`);
       break;
     }
     kept.push(text);

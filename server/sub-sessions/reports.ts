@@ -1,5 +1,6 @@
 import { isOpenRequest } from "@/lib/session/reducer";
 import type { Outcome, SessionState, Turn } from "@/lib/session/types";
+import { sliceWhole } from "@/lib/text/clip";
 
 const MAX_REPORT_CHARS = 30_000;
 const RECENT_TOOL_CALLS = 3;
@@ -34,7 +35,8 @@ export function reportOn({ head, turns }: SessionState, root: string): string {
 function ending(name: string, { result, parts }: Turn, outcome: Outcome): string[] {
   const lastWords = parts.slice(parts.findLastIndex(({ type }) => type === "tool") + 1);
   const text = result?.summary ?? lastWords.map((part) => (part.type === "text" ? part.text : "")).join("");
-  const clipped = text.length > MAX_REPORT_CHARS ? `${text.slice(0, MAX_REPORT_CHARS)}\n[The rest is left out.]` : text;
+  const clipped =
+    text.length > MAX_REPORT_CHARS ? `${sliceWhole(text, 0, MAX_REPORT_CHARS)}\n[The rest is left out.]` : text;
   const gaveUp = outcome.reason === "completed" && result?.status === "failure";
   return [
     `${name} ${gaveUp ? "could not do its task" : ENDINGS[outcome.reason]}.`,
