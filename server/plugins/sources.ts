@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { AppError } from "@/lib/errors";
 import type { Config } from "@/server/config";
+import { NPM_INSTALL_FLAGS, npmError } from "@/server/npm";
 import type { Plugin } from "./api";
 
 const INSTALL_MS = 5 * 60_000;
@@ -51,15 +52,15 @@ export async function findSources(config: Config): Promise<Source[]> {
 export async function changePackage(config: Config, action: "install" | "uninstall", spec: string): Promise<void> {
   const folder = pluginFolder(config);
   await mkdir(folder, { recursive: true });
-  const args = [action, "--prefix", folder, "--ignore-scripts", "--save-exact", "--no-audit", "--no-fund", "--", spec];
+  const args = [action, "--prefix", folder, ...NPM_INSTALL_FLAGS, "--", spec];
   await promisify(execFile)("npm", args, {
     cwd: folder,
     env: config.env as NodeJS.ProcessEnv,
     timeout: INSTALL_MS,
   }).catch(({ stderr }: { stderr?: string }) => {
-    const reasons = stderr?.match(/(?<=^npm error )(?!code|errno|syscall|A complete log).+/gm) ?? [
-      "npm could not be run.",
-    ];
-    throw new AppError("bad_request", `Could not ${action} ${spec}. ${reasons.slice(0, 2).join(" ")}`);
+    throw new AppError(
+      "bad_request",
+      `Could not ${action} ${spec}. ${stderr ? npmError(stderr) : "npm could not be run."}`,
+    );
   });
 }

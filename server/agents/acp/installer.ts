@@ -2,6 +2,7 @@ import { lstat, mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "@/lib/errors";
+import { NPM_INSTALL_FLAGS, npmError } from "@/server/npm";
 import type { Deps } from "@/server/services";
 import { installFolder } from "./locate";
 import type { Release } from "./profiles/types";
@@ -23,12 +24,6 @@ async function megabytesIn(folder: string): Promise<number> {
   const names = await readdir(folder, { recursive: true }).catch(() => []);
   const stats = await Promise.all(names.map((name) => lstat(join(folder, name)).catch(() => null)));
   return Math.round(stats.reduce((sum, stat) => sum + (stat?.size ?? 0), 0) / 2 ** 20);
-}
-
-function npmError(stderr: string): string {
-  const lines = stderr.split("\n").flatMap((line) => /^npm (?:error|ERR!) (.+)/.exec(line)?.[1] ?? []);
-  const telling = lines.filter((line) => !/^(code|errno|syscall|A complete log)\b/.test(line));
-  return telling.slice(0, 2).join(" ") || stderr.trim().slice(-300) || "npm failed.";
 }
 
 export function createInstaller(
@@ -57,7 +52,7 @@ export function createInstaller(
       await mkdir(partial, { recursive: true });
       await writeFile(join(partial, "package.json"), "{}");
       void measure(id, partial, stop.signal);
-      const flags = ["--ignore-scripts", "--save-exact", "--no-audit", "--no-fund", "--engine-strict=false"];
+      const flags = [...NPM_INSTALL_FLAGS, "--engine-strict=false"];
       // With --prefix, npm reads no .npmrc from the workspace that it starts in.
       const args = ["install", "--prefix", partial, ...flags, `${release.package}@${release.version}`];
       const { runner, close } = workspaces.borrow(partial);
