@@ -1,4 +1,6 @@
 import type { Dispatcher, RequestInit as UndiciInit } from "undici";
+import { AppError } from "@/lib/errors";
+import { readCapped } from "./capped";
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
@@ -13,4 +15,9 @@ export async function outboundFetch(input: string | URL | Request, init?: Reques
   const undici = (await import("undici")).default as unknown as typeof import("undici");
   proxies ??= new undici.EnvHttpProxyAgent();
   return undici.fetch(input, { ...(init as UndiciInit), dispatcher: proxies }) as Promise<unknown> as Promise<Response>;
+}
+
+export function readResponse(response: Response, maxBytes: number): Promise<Buffer> {
+  const refusal = (): AppError => new AppError("too_large", `The response is larger than ${maxBytes / 2 ** 20} MB.`);
+  return readCapped(response.body ?? [], maxBytes, refusal);
 }

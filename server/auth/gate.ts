@@ -6,6 +6,7 @@ import { z } from "zod";
 import { AppError } from "@/lib/errors";
 import { SHARE_PARAMETER } from "@/lib/team";
 import { newToken } from "@/server/digest";
+import { bearerToken } from "@/server/incoming";
 import type { Deps } from "@/server/services";
 import { type Actor, owner } from "./authorize";
 
@@ -93,7 +94,7 @@ export async function createGate({
 
 /** The token or API key that a script sent. */
 export function keyIn(headers: IncomingHttpHeaders): string | undefined {
-  return (headers["x-api-key"]?.toString() || headers.authorization?.match(/^Bearer (.+)$/i)?.[1])?.trim();
+  return (headers["x-api-key"]?.toString() || bearerToken(headers.authorization))?.trim();
 }
 
 function same(a: string, b: string): boolean {

@@ -3,6 +3,7 @@ import { AppError, describeIssues, messageOf } from "@/lib/errors";
 import type { SessionHead } from "@/lib/session/types";
 import type { AgentHost, AgentSetup } from "@/server/agents/types";
 import { digestOf, newToken } from "@/server/digest";
+import { bearerToken } from "@/server/incoming";
 import { localUrl } from "@/server/local-url";
 import type { McpResult, McpTool } from "@/server/mcp/types";
 import type { Deps } from "@/server/services";
@@ -94,7 +95,7 @@ export function createSessionTools({ config, log }: Deps<"config" | "log">): Ses
     },
 
     async serve(request) {
-      const tools = grants.get(digestOf(request.headers.get("authorization")?.match(/^Bearer (.+)$/i)?.[1] ?? ""));
+      const tools = grants.get(digestOf(bearerToken(request.headers.get("authorization")) ?? ""));
       if (!tools) throw new AppError("unauthorized", "This needs the token of an agent that is still running.");
       return (await import("./mcp")).serveTools(tools, config.version, request);
     },

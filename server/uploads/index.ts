@@ -7,6 +7,7 @@ import { MAX_UPLOAD_BYTES, PICTURE_TYPES, type UploadAttachment } from "@/lib/at
 import { DAY_MS } from "@/lib/days";
 import { AppError } from "@/lib/errors";
 import type { Attachment } from "@/lib/session/inputs";
+import { capped } from "@/server/capped";
 import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 import { fitPicture, isPictureName } from "./pictures";
@@ -72,16 +73,13 @@ export function createUploads({ config, db, workspaces }: Deps<"config" | "db" |
 
   async function store(id: string, name: string, body: AsyncIterable<Uint8Array> | Uint8Array[]) {
     const { file, picture } = filesOf(id);
-    let size = 0;
     await mkdir(folderOf(id), { recursive: true });
-    await pipeline(async function* () {
-      for await (const chunk of body) {
-        size += chunk.length;
-        if (size > MAX_UPLOAD_BYTES) throw uploadTooLarge(name);
-        yield chunk;
-      }
-    }, createWriteStream(file));
-
+    const sink = createWriteStream(file);
+    await pipeline(
+      capped(body, MAX_UPLOAD_BYTES, () => uploadTooLarge(name)),
+      sink,
+    );
+    const size = sink.bytesWritten;
     if (!isPictureName(name)) {
       const mime = await mimeOf(name);
       // A picture type promises a scaled version, which this file does not have.

@@ -1,7 +1,6 @@
 import { APICallError } from "@ai-sdk/provider";
 import type { z } from "zod";
-import { AppError } from "@/lib/errors";
-import { outboundFetch } from "@/server/outbound";
+import { outboundFetch, readResponse } from "@/server/outbound";
 
 const LIST_TIMEOUT_MS = 15_000;
 const MAX_LIST_BYTES = 16 * 1024 * 1024;
@@ -12,7 +11,7 @@ export const providerFetch: typeof fetch = (input, init) => outboundFetch(input,
 /** Fails in the same way as a model call, so that one function explains both. */
 export async function getJson<T>(url: string, headers: Record<string, string>, schema: z.ZodType<T>): Promise<T> {
   const response = await providerFetch(url, { headers, signal: AbortSignal.timeout(LIST_TIMEOUT_MS) });
-  const body = (await readBody(response, MAX_LIST_BYTES)).toString();
+  const body = (await readResponse(response, MAX_LIST_BYTES)).toString();
   if (!response.ok) {
     const { status: statusCode, statusText: message } = response;
     throw new APICallError({ message, url, statusCode, responseBody: body, requestBodyValues: undefined });
@@ -28,15 +27,4 @@ export async function getJson<T>(url: string, headers: Record<string, string>, s
       cause,
     });
   }
-}
-
-export async function readBody(response: Response, maxBytes: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) throw new AppError("too_large", `The response is larger than ${maxBytes / 2 ** 20} MB.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AppError, messageOf } from "@/lib/errors";
-import { readBody } from "@/server/providers/wire/http";
+import { readResponse } from "@/server/outbound";
 import { fitPicture } from "@/server/uploads/pictures";
 import { MAX_MEDIA_BYTES, mediaPart } from "../entries";
 import { defineTool } from "./define";
@@ -52,7 +52,7 @@ async function get(url: URL, context: ToolContext): Promise<ToolResult | URL> {
     const content = await contentOf(
       url,
       response.headers.get("content-type") ?? "",
-      await readBody(response, MAX_MEDIA_BYTES),
+      await readResponse(response, MAX_MEDIA_BYTES),
     );
     return response.ok ? content : { text: `Status ${response.status}.\n${content.text}`, isError: true };
   } catch (error) {
