@@ -16,3 +16,10 @@ export function createEmitter<T = void>(): Emitter<T> {
     },
   };
 }
+
+/** One function that stops all of these. */
+export function stopAll(...stops: (() => void)[]): () => void {
+  return () => {
+    for (const stop of stops) stop();
+  };
+}

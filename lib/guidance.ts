@@ -5,11 +5,6 @@ export const MAX_GUIDANCE_BYTES = 100 * 1024;
 export const guidanceKindSchema = z.enum(["rule", "skill"]);
 export type GuidanceKind = z.infer<typeof guidanceKindSchema>;
 
-/** It becomes the name of a file or a folder. */
-export const guidanceIdSchema = z
-  .string()
-  .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u, "A name is 1 to 64 letters, digits, dots, - or _, with no spaces.");
-
 /** What a person can set in a rule or a skill. */
 export const guidanceFieldsSchema = z.object({
   description: z.string().trim().max(1024).default(""),

@@ -10,5 +10,10 @@ export function ownHost({ host }: Pick<Config, "host">): string {
 /** Where a workspace's processes reach this server, ending in `/`. A sandbox has our port on its own loopback. */
 export function localUrl(config: Config): string {
   const host = config.team ? "127.0.0.1" : ownHost(config);
-  return `http://${host.includes(":") ? `[${host}]` : host}:${config.port}${config.baseUrl?.pathname ?? "/"}`;
+  return `http://${hostAndPort(host, config.port)}${config.baseUrl?.pathname ?? "/"}`;
+}
+
+/** As in a URL, where an IPv6 address takes brackets. */
+export function hostAndPort(host: string, port: number): string {
+  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
 }

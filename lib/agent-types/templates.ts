@@ -2,6 +2,7 @@ import { z } from "zod";
 
 export const MAX_PROMPT_CHARS = 200_000;
 
+/** Fit to be the name of a file or a folder, as that of a rule or a skill becomes. */
 export const nameSchema = z
   .string()
   .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u, "A name is 1 to 64 letters, digits, dots, - or _, with no spaces.");

@@ -1,5 +1,6 @@
 import { createDecoder, readAny } from "lib0/decoding";
 import { createEncoder, toUint8Array, writeAny } from "lib0/encoding";
+import { createEmitter } from "@/lib/emitter";
 import type { ClientMessage, Frame, ServerMessage } from "./protocol";
 
 export interface Channel {
@@ -23,7 +24,7 @@ const PATIENCE_PINGS = 3;
 
 /** A link over one WebSocket, which it opens again whenever it drops. */
 export class SocketLink implements Link {
-  readonly #listeners = new Set<() => void>();
+  readonly #changes = createEmitter();
   readonly #channels = new Map<number, (message: ServerMessage) => void>();
   readonly #heartbeat = setInterval(() => this.#ping(), PING_MS);
   #socket: WebSocket | null = null;
@@ -58,8 +59,7 @@ export class SocketLink implements Link {
   }
 
   onChange(listener: () => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    return this.#changes.on(listener);
   }
 
   close(): void {
@@ -73,7 +73,7 @@ export class SocketLink implements Link {
     this.#socket = socket;
     this.#unanswered = 0;
     socket.binaryType = "arraybuffer";
-    socket.onopen = () => this.#changed();
+    socket.onopen = () => this.#changes.emit();
     socket.onclose = () => this.#drop();
     // A close always follows.
     socket.onerror = () => {};
@@ -97,7 +97,7 @@ export class SocketLink implements Link {
     this.#channels.clear();
     this.#retry = setTimeout(() => this.#connect(), this.#retryMs);
     this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
-    this.#changed();
+    this.#changes.emit();
   }
 
   #ping(): void {
@@ -115,9 +115,5 @@ export class SocketLink implements Link {
     const encoder = createEncoder();
     writeAny(encoder, frame as Parameters<typeof writeAny>[1]);
     this.#socket?.send(toUint8Array(encoder));
-  }
-
-  #changed(): void {
-    for (const listener of [...this.#listeners]) listener();
   }
 }

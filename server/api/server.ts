@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { AppError } from "@/lib/errors";
 import { createGate } from "@/server/auth/gate";
+import { hostAndPort } from "@/server/local-url";
 import type { Services } from "@/server/services";
 import { trustedProxies } from "./client-address";
 import { builtFrontEnd, devFrontEnd } from "./front-end";
@@ -45,7 +46,7 @@ export async function listen(services: Services): Promise<Listening> {
   }
   const host = ["0.0.0.0", "::"].includes(config.host) ? "localhost" : config.host;
   return {
-    url: `http://${host.includes(":") ? `[${host}]` : host}:${address.port}/`,
+    url: `http://${hostAndPort(host, address.port)}/`,
     token: services.team?.roster.isEmpty === false ? "" : gate.token,
   };
 }

@@ -1,9 +1,9 @@
-import { posix } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Conflict, DocumentAction, DocumentStatus, Unreadable } from "@/lib/documents/protocol";
 import { AppError, messageOf } from "@/lib/errors";
 import { type Choice, mergeText, type Overlap } from "@/lib/text/merge";
 import { digestOf } from "@/server/digest";
+import { watchFile } from "@/server/runner/watch-file";
 import { type Decoded, encodeText, lineEndingsOf } from "./codec";
 import { rebase } from "./rebase";
 import { type Author, Room } from "./room";
@@ -72,10 +72,7 @@ export class LiveDocument {
     this.#ancestor = typeof initial === "string" ? initial : initial.ancestor;
     this.#disk = disk;
     this.#merge("disk");
-    const { dir, base } = posix.parse(file.key.path);
-    this.#unwatch = file.runner.watch(dir, (names) => {
-      if (names === null || names.includes(base)) this.#refreshSoon();
-    });
+    this.#unwatch = watchFile(file.runner, file.key.path, () => this.#refreshSoon());
   }
 
   attach(viewer: Viewer): DocumentHandle {

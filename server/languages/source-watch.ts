@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { parentOf } from "@/lib/files";
 import type { Runner } from "@/server/runner/types";
 
 export interface SourceChange {
@@ -33,7 +34,7 @@ export class SourceWatch {
 
   /** Also follows the folder of a file that is in use, even past the limit or under an ignore rule. */
   include(path: string): void {
-    this.#watch(folderOf(path));
+    this.#watch(parentOf(path));
   }
 
   /** Reports at once what has been noticed so far. */
@@ -60,7 +61,7 @@ export class SourceWatch {
     const stop = this.runner.watch(folder, (names) => {
       const paths = names?.map((name) => posix.join(folder, name)) ?? [
         folder,
-        ...[...this.#files].filter((path) => folderOf(path) === folder),
+        ...[...this.#files].filter((path) => parentOf(path) === folder),
       ];
       for (const path of paths) if (posix.basename(path) !== ".git") this.#touched.add(path);
       this.#timer ??= setTimeout(() => this.flush(), SETTLE_MS);
@@ -74,7 +75,7 @@ export class SourceWatch {
     const folders = new Set([""]);
     for (const path of this.#files) {
       if (this.isSource(path))
-        for (let folder = folderOf(path); !folders.has(folder); folder = folderOf(folder)) folders.add(folder);
+        for (let folder = parentOf(path); !folders.has(folder); folder = parentOf(folder)) folders.add(folder);
     }
     for (const folder of [...folders].sort((a, b) => a.length - b.length)) {
       if (this.#watches.size < MAX_WATCHED_FOLDERS) this.#watch(folder);
@@ -105,8 +106,4 @@ export class SourceWatch {
     const all = reshaped ? changes.concat(await this.#scan()) : changes;
     if (all.length > 0 && !this.#closed) this.report(all);
   }
-}
-
-function folderOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { messageOf } from "@/lib/errors";
+import { describeIssues, messageOf } from "@/lib/errors";
 import type { Runner } from "@/server/runner/types";
 import { serverNameSchema, serverUrlSchema } from "./stored-servers";
 import type { McpServerConfig } from "./types";
@@ -30,9 +30,7 @@ export function digestOf(config: McpServerConfig): string {
 }
 
 function describe(error: unknown): string {
-  return error instanceof z.ZodError
-    ? error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ")
-    : messageOf(error);
+  return error instanceof z.ZodError ? describeIssues(error) : messageOf(error);
 }
 
 /** The servers that a repository asks for. One bad entry does not hide the others. */

@@ -1,6 +1,6 @@
 import { parseDocument, stringify } from "yaml";
 import { z } from "zod";
-import { AppError } from "@/lib/errors";
+import { AppError, describeIssues } from "@/lib/errors";
 import type { GuidanceFields } from "@/lib/guidance";
 
 const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
@@ -42,7 +42,7 @@ function parseHeader(source: string): z.infer<typeof headerSchema> {
   const [error] = document.errors;
   if (error) throw invalid(error.message.split(/:?\n/)[0]);
   const header = headerSchema.safeParse(document.toJS() ?? {});
-  if (!header.success) throw invalid(header.error.issues.map((i) => [...i.path, i.message].join(": ")).join("; "));
+  if (!header.success) throw invalid(describeIssues(header.error));
   return header.data;
 }
 

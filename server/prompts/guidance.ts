@@ -1,6 +1,5 @@
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { nanoid } from "nanoid";
 import { AppError, messageOf } from "@/lib/errors";
 import { type GuidanceEntry, type GuidanceKind, MAX_GUIDANCE_BYTES } from "@/lib/guidance";
 import { decodeText } from "@/server/documents/codec";
@@ -74,10 +73,8 @@ export function createGuidance({ config, workspaces }: Deps<"config" | "workspac
       const { formatGuidanceFile } = await import("./front-matter");
       const text = formatGuidanceFile({ fields, header: kind === "skill" ? { name: id, ...kept } : { ...kept } });
       if (Buffer.byteLength(text) > MAX_GUIDANCE_BYTES) throw tooLarge();
-      const temporary = `${path}.${nanoid()}.tmp`;
-      await mkdir(dirname(path), { recursive: true });
-      await writeFile(temporary, text);
-      await rename(temporary, path);
+      const { writeConfigText } = await import("@/server/store/config-files");
+      await writeConfigText(path, text);
     },
 
     async remove(kind, id) {

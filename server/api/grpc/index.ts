@@ -16,6 +16,7 @@ import { loadSync } from "@grpc/proto-loader";
 import { AppError } from "@/lib/errors";
 import type { Actor, Rule } from "@/server/auth/authorize";
 import type { Gate } from "@/server/auth/gate";
+import { hostAndPort } from "@/server/local-url";
 import type { Services } from "@/server/services";
 import { type HttpFailure, httpFailure } from "../http-errors";
 import { MAX_BODY_BYTES } from "../operations/operation";
@@ -142,7 +143,7 @@ export async function listenGrpc(services: Services, gate: Gate, port: number): 
     }),
   });
 
-  const address = `${config.host.includes(":") ? `[${config.host}]` : config.host}:${port}`;
+  const address = hostAndPort(config.host, port);
   lifetime.onClose(() => server.forceShutdown());
   return promisify(server.bindAsync.bind(server))(address, ServerCredentials.createInsecure()).catch(() => {
     throw new AppError("conflict", `Cannot listen for gRPC on ${address}. Pass another --grpc-port.`);

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { definitionEditSchema, groupSchema } from "@/lib/agent-types/definitions";
-import { nameSchema, templateEditSchema } from "@/lib/agent-types/templates";
+import { templateEditSchema } from "@/lib/agent-types/templates";
 import { AppError } from "@/lib/errors";
-import { type GuidanceKind, guidanceFieldsSchema, guidanceIdSchema } from "@/lib/guidance";
+import { type GuidanceKind, guidanceFieldsSchema, nameSchema } from "@/lib/guidance";
 import type { CatalogueEditor } from "@/server/agent-types/editor";
 import type { Services } from "@/server/services";
 import { type Operation, operation } from "./operation";
@@ -168,7 +168,7 @@ const templateOperations = [
 function guidanceOperations(kind: GuidanceKind): Operation[] {
   const tag = "Rules and skills";
   const path = `/api/${kind}s`;
-  const id = z.strictObject({ id: guidanceIdSchema });
+  const id = z.strictObject({ id: nameSchema });
   return [
     reading(
       tag,

@@ -1,8 +1,8 @@
-import { posix } from "node:path";
 import { z } from "zod";
 import { latest } from "@/lib/latest";
 import { ENCODING_IDS } from "@/lib/text/encodings";
 import { applyRangeEdits } from "@/lib/text/ranges";
+import { watchFile } from "@/server/runner/watch-file";
 import { router, workspaceProcedure } from "../trpc";
 
 const MAX_EXCERPT_BYTES = 1024 * 1024;
@@ -31,10 +31,9 @@ export const documentsRouter = router({
   stat: workspaceProcedure("view")
     .input(z.object({ path }))
     .subscription(({ ctx: { runner }, input, signal }) => {
-      const { dir, base } = posix.parse(input.path);
       return latest(
         () => runner.files.stat(input.path),
-        (changed) => runner.watch(dir, (names) => (names === null || names.includes(base)) && changed()),
+        (changed) => watchFile(runner, input.path, changed),
         signal,
       );
     }),

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { guidanceFieldsSchema, guidanceIdSchema, guidanceKindSchema } from "@/lib/guidance";
+import { nameSchema } from "@/lib/agent-types/templates";
+import { guidanceFieldsSchema, guidanceKindSchema } from "@/lib/guidance";
 import { procedure, router, workspaceProcedure } from "../trpc";
 
-const target = z.object({ kind: guidanceKindSchema, id: guidanceIdSchema });
+const target = z.object({ kind: guidanceKindSchema, id: nameSchema });
 
 export const guidanceRouter = router({
   list: workspaceProcedure("view").query(({ ctx }) => ctx.services.prompts.guidance.list(ctx.workspace.id)),

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { stopAll } from "@/lib/emitter";
 import { latest } from "@/lib/latest";
 import { PROJECT_FILE } from "@/server/mcp/project-servers";
 import { serverInputSchema } from "@/server/mcp/stored-servers";
+import { watchFile } from "@/server/runner/watch-file";
 import { procedure, router, workspaceProcedure } from "../trpc";
 
 const named = z.object({ name: z.string() });
@@ -10,15 +12,8 @@ export const mcpRouter = router({
   /** The configured and the offered servers with their state, again after each change. */
   watch: workspaceProcedure("run").subscription(({ ctx, signal }) => {
     const { mcp } = ctx.services;
-    const onChange = (listener: () => void): (() => void) => {
-      const stops = [
-        mcp.onChange(listener),
-        ctx.runner.watch("", (names) => (names?.includes(PROJECT_FILE) ?? true) && listener()),
-      ];
-      return () => {
-        for (const stop of stops) stop();
-      };
-    };
+    const onChange = (listener: () => void): (() => void) =>
+      stopAll(mcp.onChange(listener), watchFile(ctx.runner, PROJECT_FILE, listener));
     return latest(() => mcp.overview(ctx.workspace.id), onChange, signal);
   }),
 

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { nameOf, parentOf } from "@/lib/files";
+import { stopAll } from "@/lib/emitter";
 import { latest } from "@/lib/latest";
 import type { Right } from "@/server/auth/authorize";
 import { MAX_LISTED_FILES } from "@/server/checkpoints/review";
+import { watchFile } from "@/server/runner/watch-file";
 import { router, sessionProcedure, workspaceProcedure } from "../trpc";
 
 const targets = z
@@ -26,15 +27,12 @@ export const reviewRouter = router({
     .subscription(({ ctx: { services, workspace, runner }, input: { path }, signal }) => {
       const onChange = (notify: () => void): (() => void) => {
         const notifyIfHere = (workspaceId: string): void => void (workspaceId === workspace.id && notify());
-        const stops = [
+        return stopAll(
           services.checkpoints.onChange(notifyIfHere),
           path
-            ? runner.watch(parentOf(path), (names) => (names?.includes(nameOf(path)) ?? true) && notify())
+            ? watchFile(runner, path, notify)
             : services.documents.onPersonWrite((write) => notifyIfHere(write.workspaceId)),
-        ];
-        return () => {
-          for (const stop of stops) stop();
-        };
+        );
       };
       return latest(() => null, onChange, signal);
     }),

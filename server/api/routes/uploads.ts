@@ -1,6 +1,7 @@
 import { openAsBlob } from "node:fs";
 import { MAX_UPLOAD_BYTES } from "@/lib/attachments";
 import { AppError } from "@/lib/errors";
+import { attachmentsOf } from "@/lib/session/message";
 import { SHARE_PARAMETER } from "@/lib/team";
 import { authorize } from "@/server/auth/authorize";
 import { headersFor } from "@/server/files/raw";
@@ -13,13 +14,10 @@ async function isShared({ services }: HttpEnv["Variables"], uploadId: string, to
   // A message can name any upload, also another workspace's.
   if (!share || !(await services.uploads.findFor(share.workspace_id, uploadId))) return false;
   const session = await services.sessions.open(share.session_id);
-  const messages = (await session.allTurns()).flatMap(({ messages, parts }) => [
-    ...messages,
-    ...parts.flatMap((part) => (part.type === "aside" ? [part.message] : [])),
-  ]);
+  const attachments = (await session.allTurns()).flatMap(attachmentsOf);
   return (
     session.head.workspaceId === share.workspace_id &&
-    messages.some(({ attachments }) => attachments.some((item) => item.kind === "upload" && item.id === uploadId))
+    attachments.some((item) => item.kind === "upload" && item.id === uploadId)
   );
 }
 
