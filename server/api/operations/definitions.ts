@@ -2,7 +2,7 @@ import { z } from "zod";
 import { definitionEditSchema, groupSchema } from "@/lib/agent-types/definitions";
 import { templateEditSchema } from "@/lib/agent-types/templates";
 import { AppError } from "@/lib/errors";
-import { type GuidanceKind, guidanceFieldsSchema, nameSchema } from "@/lib/guidance";
+import { type GuidanceKind, guidanceFieldsSchema } from "@/lib/guidance";
 import type { CatalogueEditor } from "@/server/agent-types/editor";
 import type { Services } from "@/server/services";
 import { type Operation, operation } from "./operation";
