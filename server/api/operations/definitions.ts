@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { definitionEditSchema, groupSchema } from "@/lib/agent-types/definitions";
-import { templateEditSchema } from "@/lib/agent-types/templates";
+import { nameSchema, templateEditSchema } from "@/lib/agent-types/templates";
 import { AppError } from "@/lib/errors";
 import { type GuidanceKind, guidanceFieldsSchema } from "@/lib/guidance";
 import type { CatalogueEditor } from "@/server/agent-types/editor";
