@@ -27,7 +27,7 @@ export interface RunnerOptions {
 export function createRunner({ root, stateDir, env, packageRoot, log }: RunnerOptions): Runner {
   const paths = new Confinement(root);
   const processes = new Processes(paths, userEnvironment(env, packageRoot), log);
-  const ripgrep = new Ripgrep(paths, processes);
+  const ripgrep = new Ripgrep(paths, processes, stateDir);
   const index = new PathIndex(() => ripgrep.listFiles());
   const onEntriesChanged = (): void => index.markStale();
   const watcher = new Watcher(paths, onEntriesChanged, log);
@@ -52,6 +52,7 @@ export function createRunner({ root, stateDir, env, packageRoot, log }: RunnerOp
     async close() {
       watcher.close();
       index.close();
+      ripgrep.hints.forget();
       await processes.close();
     },
   };

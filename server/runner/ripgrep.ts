@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { text as readText } from "node:stream/consumers";
 import picomatch from "picomatch";
@@ -8,15 +10,21 @@ import type { Confinement } from "./confinement";
 import { explained, fileError } from "./fs-errors";
 import type { Processes } from "./processes";
 import { lineBatches, parseMatches, patternError, withoutDot } from "./ripgrep-output";
+import { SearchHints } from "./search-hints";
 import type { SearchMatch, SearchQuery, SpawnOptions } from "./types";
 
 /** Larger files are not searched. */
 const MAX_SEARCHED_FILE = "16M";
+/** Larger files are mostly data, and would match every hint. */
+const MAX_HINTED_FILE = "512K";
 
 export class Ripgrep {
+  readonly hints = new SearchHints(() => this.#printFiles());
+
   constructor(
     private readonly paths: Confinement,
     private readonly processes: Processes,
+    private readonly stateDir: string,
   ) {}
 
   /** Unsorted. */
@@ -49,9 +57,56 @@ export class Ripgrep {
         yield found.map((match) => ({ ...match, path }));
       }
     }
-    const replaced = new Set(texts.map(({ path }) => path));
-    for await (const found of this.#run(await this.#command(flags, await this.#start(query.folder ?? "")), signal)) {
-      yield found.filter(({ path }) => !replaced.has(path));
+    const searched = new Set(texts.map(({ path }) => path));
+    const isNew = ({ path }: SearchMatch): boolean => !searched.has(path);
+    const start = await this.#start(query.folder ?? "");
+    try {
+      const early: string[] = [];
+      const rules = query.interactive ? this.hints.ignoreAllButLikely(query.pattern) : null;
+      for await (const found of rules ? this.#likelyMatches(rules, flags, start, signal) : []) {
+        for (const { path } of found) early.push(path);
+        yield found.filter(isNew);
+      }
+      for (const path of early) searched.add(path);
+      for await (const found of this.#run(await this.#command(flags, start), signal)) yield found.filter(isNew);
+    } finally {
+      if (query.interactive) void this.hints.renew();
+    }
+  }
+
+  /**
+   * Searches only the files that the hints name. Named on the command line they would escape the workspace's ignore
+   * files, and be followed if they had become links. An extra ignore file ranks below the workspace's own.
+   */
+  async *#likelyMatches(
+    rules: string,
+    flags: string[],
+    start: string,
+    signal: AbortSignal,
+  ): AsyncGenerator<SearchMatch[]> {
+    const file = join(this.stateDir, `search-${randomUUID()}.ignore`);
+    try {
+      await mkdir(this.stateDir, { recursive: true });
+      await writeFile(file, rules);
+    } catch {
+      // With a full disk, the search that follows still finds everything.
+      return await rm(file, { force: true }).catch(() => {});
+    }
+    try {
+      yield* this.#run(await this.#command([...flags, "--threads=1", `--ignore-file=${file}`], start), signal);
+    } finally {
+      await rm(file, { force: true });
+    }
+  }
+
+  async *#printFiles(): AsyncGenerator<Uint8Array> {
+    const flags = ["--heading", "--null", "--threads=1", `--max-filesize=${MAX_HINTED_FILE}`, "--regexp="];
+    const rg = await this.processes.spawn(await this.#command(flags, ""), false);
+    try {
+      await rg.stderr.cancel();
+      yield* rg.stdout;
+    } finally {
+      void rg.kill();
     }
   }
 

@@ -110,6 +110,8 @@ export interface PathMatch {
 }
 
 export interface SearchQuery {
+  /** Someone is waiting for the first match, so likely files are searched ahead of the rest. */
+  interactive?: boolean;
   pattern: string;
   regex?: boolean;
   caseSensitive?: boolean;

@@ -34,6 +34,7 @@ export async function* find(
     ...query,
     ...globs,
     replace,
+    interactive: true,
     texts: documents.unsavedTexts(workspaceId),
     limit: MAX_SEARCH_MATCHES + 1,
   };
