@@ -1,9 +1,19 @@
 import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { dependencies } from "@/package.json";
 import { ASSETS, assetPath } from "@/server/assets";
 import { root, type Step } from "./step";
+
+/** zod's entry point pulls in its messages in every language, which would be a sixth of the code read at start. */
+const englishZod: Plugin = {
+  name: "english-zod",
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
 
 export const serverStep: Step = {
   name: "server",
@@ -29,6 +39,7 @@ export const serverStep: Step = {
       banner: {
         js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
       },
+      plugins: [englishZod],
       logLevel: "error",
     });
     await rm(outdir, { recursive: true, force: true });
