@@ -5,12 +5,13 @@ import { createHostedAgents } from "./agents/acp";
 import { createBuiltinAgents } from "./agents/builtin";
 import { createBackends } from "./agents/registry";
 import { type Listening, listen } from "./api/server";
+import { listenAsStandby } from "./api/standby";
 import { createAudit } from "./audit";
 import { createSecrets } from "./auth/secrets";
 import { Automations } from "./automation";
 import { createChatApi } from "./chat-api";
 import { createCheckpoints } from "./checkpoints";
-import type { Config } from "./config";
+import { type Config, takeDatabaseUrl } from "./config";
 import { createDocuments } from "./documents";
 import { createExtensions } from "./extensions";
 import { createGit } from "./git";
@@ -32,7 +33,7 @@ import { writeServerFile } from "./server-file";
 import type { Deps, Services } from "./services";
 import { createSessionTools } from "./session-tools";
 import { createSessions } from "./sessions";
-import { openDatabase } from "./store/database";
+import { openStore } from "./store/database";
 import { loadSettings } from "./store/settings";
 import { createSubSessions } from "./sub-sessions";
 import { createTeam } from "./team";
@@ -46,8 +47,15 @@ export interface App extends Listening {
   close(): Promise<void>;
 }
 
+export interface StartHooks {
+  /** Another server leads, and this one waits at `url`. Without this hook it refuses to start. */
+  onStandby?(url: string): void;
+  onDeposed?(reason: AppError): void;
+}
+
 /** The composition root: builds every service and starts listening. */
-export async function startApp(config: Config): Promise<App> {
+export async function startApp(config: Config, { onStandby, onDeposed }: StartHooks = {}): Promise<App> {
+  const databaseUrl = takeDatabaseUrl(config);
   const redactor = createRedactor(config.env);
   const log = createLog(config.env, redactor);
   const lifetime = new Lifetime((error) => log.error({ err: error }, "Could not release a resource"));
@@ -59,13 +67,23 @@ export async function startApp(config: Config): Promise<App> {
         `Cannot create the data folder ${config.dataDir} (${error.code}). Pass another --data-dir.`,
       );
     });
-    const services = await buildServices({ config, redactor, log, lifetime });
+    let standby: Awaited<ReturnType<typeof listenAsStandby>> | undefined;
+    lifetime.onClose(() => standby?.close());
+    const standBy = async (): Promise<void> => {
+      standby = await listenAsStandby(config);
+      onStandby?.(standby.url);
+    };
+    const succession = { standBy: onStandby && standBy, deposed: onDeposed };
+    const store = await openStore({ config, log, lifetime }, databaseUrl, succession);
+    const services = await buildServices({ config, redactor, log, lifetime, store, db: store.db });
     connectMemory(services);
     if (services.team) (await import("./team/eviction")).endWorkWithAccess(services.team, services);
     await services.agentTypes.load();
+    await standby?.close();
     const listening = await listen(services);
     await services.automations.start();
     await writeServerFile(services, config.team ? { ...listening, token: "" } : listening);
+    lifetime.onClose(store.stopWaiting);
     return { ...listening, services, close: () => lifetime.close() };
   } catch (error) {
     await lifetime.close();
@@ -73,9 +91,8 @@ export async function startApp(config: Config): Promise<App> {
   }
 }
 
-function buildServices(core: Deps<"config" | "redactor" | "log" | "lifetime">): Promise<Services> {
+function buildServices(core: Deps<"config" | "redactor" | "log" | "lifetime" | "store" | "db">): Promise<Services> {
   return Promise.resolve(core)
-    .then(provide("db", openDatabase))
     .then(provide("settings", loadSettings))
     .then(provide("secrets", createSecrets))
     .then(provide("audit", createAudit))
@@ -87,6 +104,7 @@ function buildServices(core: Deps<"config" | "redactor" | "log" | "lifetime">): 
     .then(provide("terminals", createTerminals))
     .then(provide("previews", createPreviews))
     .then(provide("languages", createLanguages))
+    .then(provide("sessionTools", createSessionTools))
     .then(provide("mcp", createMcp))
     .then(provide("policy", createPolicy))
     .then(provide("checkpoints", createCheckpoints))
@@ -98,7 +116,6 @@ function buildServices(core: Deps<"config" | "redactor" | "log" | "lifetime">): 
     .then(provide("backends", createBackends))
     .then(provide("extensions", createExtensions))
     .then(provide("memory", createMemory))
-    .then(provide("sessionTools", createSessionTools))
     .then(provide("agentTypes", createAgentTypes))
     .then(provide("sessions", createSessions))
     .then(provide("presence", createPresence))

@@ -19,3 +19,10 @@ export interface Config {
   /** Serve the front end from source, with hot reload. */
   dev: boolean;
 }
+
+/** Takes DATABASE_URL out of the variables, so that no terminal, agent or plugin is handed it. */
+export function takeDatabaseUrl(config: Pick<Config, "env">): string | null {
+  const { DATABASE_URL, ...env } = config.env;
+  config.env = env;
+  return DATABASE_URL?.trim() || null;
+}

@@ -6,7 +6,7 @@ import type { Config } from "./config";
 
 export const HELP = `Usage: wheelhouse [folder] [options]
        wheelhouse run "prompt"    (see wheelhouse run --help)
-       wheelhouse backup | restore | doctor    (see wheelhouse doctor --help)
+       wheelhouse backup | restore | doctor | move-to-postgres    (see wheelhouse doctor --help)
 
 Serves a browser IDE on a folder (default: the current one).
 
@@ -25,6 +25,7 @@ Variables:
   WHEELHOUSE_TOKEN   The sign-in token (default: made once and kept in the data folder)
   WHEELHOUSE_MODEL   The default model, as provider_id:model_name
   WHEELHOUSE_LOG     Log level: error, warn, info or debug (default: warn)
+  DATABASE_URL       A PostgreSQL database to use in place of SQLite
   ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY`;
 
 const FLAGS = {

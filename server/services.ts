@@ -26,7 +26,7 @@ import type { Prompts } from "./prompts/types";
 import type { Providers } from "./providers/types";
 import type { SessionTools } from "./session-tools";
 import type { Sessions } from "./sessions";
-import type { Database } from "./store/database";
+import type { Database, Store } from "./store/database";
 import type { Settings } from "./store/settings";
 import type { SubSessions } from "./sub-sessions";
 import type { Team } from "./team";
@@ -41,6 +41,7 @@ export interface Services {
   redactor: Redactor;
   log: Logger;
   lifetime: Lifetime;
+  store: Store;
   db: Database;
   settings: Settings;
   secrets: Secrets;
@@ -54,6 +55,7 @@ export interface Services {
   terminals: Terminals;
   previews: Previews;
   languages: Languages;
+  sessionTools: SessionTools;
   mcp: Mcp;
   policy: Policy;
   checkpoints: Checkpoints;
@@ -65,7 +67,6 @@ export interface Services {
   backends: Backends;
   extensions: Extensions;
   memory: Memory;
-  sessionTools: SessionTools;
   agentTypes: AgentTypes;
   sessions: Sessions;
   presence: Presence;

@@ -33,7 +33,7 @@ test("signed out, every route and socket is refused but health and sign-in", asy
     { method: "OPTIONS", path: "/api/me" },
   ]) {
     const { status, headers } = await call(app, path.replace(/:\w+(\{.*?\})?|\*/g, "x"), { method });
-    expect(`${method} ${path} ${status}`).toBe(`${method} ${path} ${path === "/health" ? 200 : 401}`);
+    expect(`${method} ${path} ${status}`).toBe(`${method} ${path} ${["/health", "/ready"].includes(path) ? 200 : 401}`);
     expect(headers["access-control-allow-origin"]).toBeUndefined();
   }
   for (const path of SOCKET_PATHS) expect(await upgradeStatus(app, path, {})).toBe(401);

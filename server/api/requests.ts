@@ -29,6 +29,7 @@ export async function createHttpApp(
   const { team, config } = services;
   const app = new Hono<HttpEnv>();
   app.get("/health", unguarded("It says only that the server is up."), (c) => c.json({ status: "ok" }));
+  app.get("/ready", unguarded("It says only that this is no standby."), (c) => c.json({ status: "ok" }));
   app.use(observeRequests(services));
   app.use((c, next) => {
     gate.checkOrigin(c.env.incoming.headers);

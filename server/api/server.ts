@@ -1,8 +1,9 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
+import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { AppError } from "@/lib/errors";
 import { createGate } from "@/server/auth/gate";
+import type { Config } from "@/server/config";
 import { hostAndPort } from "@/server/local-url";
 import type { Services } from "@/server/services";
 import { trustedProxies } from "./client-address";
@@ -35,20 +36,22 @@ export async function listen(services: Services): Promise<Listening> {
   server.on("request", dropBase).on("request", requestListener(await createHttpApp(services, gate, frontEnd, base)));
   server.on("upgrade", dropBase).on("upgrade", upgradeListener(services, gate));
 
-  await once(server.listen(config.port, config.host), "listening").catch((error: NodeJS.ErrnoException) => {
-    throw listenError(error, config.host, config.port);
-  });
+  const url = await bind(server, config);
   lifetime.onClose(() => server.close().closeAllConnections());
-  const address = server.address() as AddressInfo;
-  config.port = address.port;
   if (config.grpcPort !== undefined) {
     config.grpcPort = await (await import("./grpc")).listenGrpc(services, gate, config.grpcPort);
   }
+  return { url, token: services.team?.roster.isEmpty === false ? "" : gate.token };
+}
+
+/** Listens where `config` says, notes the port there, and resolves to the address. */
+export async function bind(server: Server, config: Config): Promise<string> {
+  await once(server.listen(config.port, config.host), "listening").catch((error: NodeJS.ErrnoException) => {
+    throw listenError(error, config.host, config.port);
+  });
+  config.port = (server.address() as AddressInfo).port;
   const host = ["0.0.0.0", "::"].includes(config.host) ? "localhost" : config.host;
-  return {
-    url: `http://${hostAndPort(host, address.port)}/`,
-    token: services.team?.roster.isEmpty === false ? "" : gate.token,
-  };
+  return `http://${host.includes(":") ? `[${host}]` : host}:${config.port}/`;
 }
 
 function listenError(error: NodeJS.ErrnoException, host: string, port: number): AppError {

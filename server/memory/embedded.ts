@@ -3,6 +3,7 @@ import type { Episode, EpisodeFields, EpisodeQuery } from "@/lib/memory";
 import type { Database } from "@/server/store/database";
 import { byRarity, withLengths } from "./rank";
 import type { EpisodeStore } from "./store";
+import { type Expression, type TermIndex, termIndexOf } from "./term-index";
 import { filterTerms, indexTerms, queryTerms } from "./terms";
 
 const MAX_QUERY_TERMS = 192;
@@ -16,18 +17,21 @@ const MIN_SHORTLIST = 50;
 
 /** Episodes in our own database, found by its full-text index. */
 export class EmbeddedStore implements EpisodeStore {
-  constructor(private readonly db: Database) {}
+  readonly #index: TermIndex;
+
+  constructor(private readonly db: Database) {
+    this.#index = termIndexOf(db);
+  }
 
   add(scope: string, fields: EpisodeFields): Promise<void> {
     return this.db.transaction().execute(async (trx) => {
-      const { id } = await trx
+      await trx
         .insertInto("episodes")
         .values({ ...fields, scope, created_at: Date.now() })
-        .returning("id")
-        .executeTakeFirstOrThrow();
-      await sql`insert into episode_terms (rowid, terms) values (${BigInt(id)}, ${indexTerms(scope, fields)})`.execute(
-        trx,
-      );
+        .execute();
+      // Not the id that the insert could return: a transaction that is run again is given another.
+      const terms = this.#index.document(indexTerms(scope, fields));
+      await sql`insert into episode_terms (rowid, terms) select max(id), ${terms} from episodes`.execute(trx);
     });
   }
 
@@ -43,7 +47,7 @@ export class EmbeddedStore implements EpisodeStore {
     );
     const read = async (rest: RawBuilder<unknown>): Promise<Episode[]> => {
       const { rows } = await sql<Omit<Episode, "id"> & { id: number }>`
-        select episodes.id, type, content, source, group_id, created_at as createdAt ${rest}`.execute(this.db);
+        select episodes.id, type, content, source, group_id, created_at as "createdAt" ${rest}`.execute(this.db);
       return rows.map((row) => ({ ...row, id: String(row.id) }));
     };
     if (!query.trim()) {
@@ -52,34 +56,29 @@ export class EmbeddedStore implements EpisodeStore {
     }
 
     const terms = queryTerms(scopes, query, MAX_QUERY_TERMS);
+    if (terms.length === 0) return [];
     const most = Math.min(COMMON, Math.floor(MAX_MATCHES / terms.length));
     const matches = await this.#matches(terms, most + 1);
     const scores = byRarity(matches.filter((ids) => ids.length <= most));
-    // `cross join` keeps the left side as the outer loop, and so its order.
-    const shortlist = await read(sql`
-      from (select value from json_each(${JSON.stringify([...scores.keys()])})) cross join episodes on id = value
-      where ${wanted} limit ${Math.max(limit, MIN_SHORTLIST)}`);
+    const ranked = this.#index.inOrder([...scores.keys()], wanted);
+    const shortlist = await read(sql`${ranked} limit ${Math.max(limit, MIN_SHORTLIST)}`);
     if (shortlist.length > 0) return withLengths(shortlist, scores).slice(0, limit);
 
     const common = terms.filter((_, index) => (matches[index]?.length ?? 0) > most).slice(0, MAX_COMMON_TERMS);
     if (common.length === 0) return [];
-    const newest = (match: string): Promise<Episode[]> =>
+    const newest = (expression: Expression): Promise<Episode[]> =>
       read(sql`
-        from episode_terms cross join episodes on id = episode_terms.rowid
-        where episode_terms match ${[`(${match})`, ...filterTerms(asked)].join(" AND ")} and ${wanted}
+        from episode_terms cross join episodes
+        where id = episode_terms.rowid and ${this.#index.matches([...expression, ...filterTerms(asked)])} and ${wanted}
         order by episode_terms.rowid desc limit ${limit}`);
-    const withAll = await newest(common.join(" AND "));
-    return withAll.length > 0 || common.length === 1 ? withAll : newest(common.join(" OR "));
+    const withAll = await newest(common);
+    return withAll.length > 0 || common.length === 1 ? withAll : newest([common.flat()]);
   }
 
-  /** For each term, the ids of episodes that have it. */
-  async #matches(terms: string[], limit: number): Promise<number[][]> {
-    const { rows } = await sql<{ ids: string }>`
-      select (
-        select json_group_array(id)
-        from (select rowid as id from episode_terms where episode_terms match term.value limit ${limit})
-      ) as ids
-      from json_each(${JSON.stringify(terms)}) as term`.execute(this.db);
+  /** For each word, the ids of episodes that have it. */
+  async #matches(words: Expression, limit: number): Promise<number[][]> {
+    const each = words.map((terms) => [terms]);
+    const { rows } = await sql<{ ids: string }>`${this.#index.idsOfEach(each, limit)}`.execute(this.db);
     return rows.map(({ ids }) => JSON.parse(ids));
   }
 
@@ -87,7 +86,7 @@ export class EmbeddedStore implements EpisodeStore {
     const row = await this.db
       .selectFrom("episodes")
       .select("scope")
-      .where("id", "=", Number(id) || 0)
+      .where("id", "=", Number.isSafeInteger(Number(id)) ? Number(id) : 0)
       .where("scope", "in", scopes)
       .executeTakeFirst();
     return row?.scope ?? null;

@@ -9,7 +9,7 @@ import WebSocket from "ws";
 import { AppError, messageOf } from "@/lib/errors";
 import type { Config } from "@/server/config";
 import { checkSandbox } from "@/server/runner/sandbox/check";
-import { lockDataDir } from "@/server/store/database";
+import { lockDataDir } from "@/server/store/data-folder";
 import { existingFolder } from "@/server/workspaces";
 import { DATABASE, databaseFault, LOCK } from "./backup-format";
 

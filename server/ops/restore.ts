@@ -7,7 +7,7 @@ import { createGunzip } from "node:zlib";
 import Sqlite from "better-sqlite3";
 import { extract } from "tar";
 import { AppError, messageOf } from "@/lib/errors";
-import { lockDataDir } from "@/server/store/database";
+import { lockDataDir } from "@/server/store/data-folder";
 import { DATA, DATABASE, databaseFault, LOCK, MANIFEST, type Manifest, manifestSchema } from "./backup-format";
 
 /** Unpacks a backup into a new or empty data folder. If anything is wrong, the folder stays as it was. */

@@ -1,39 +1,42 @@
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
-import { Kysely, SqliteDialect } from "kysely";
-import { AppError } from "@/lib/errors";
+import type { Kysely } from "kysely";
+import type { AppError } from "@/lib/errors";
 import type { Deps } from "@/server/services";
-import { migrate, type Tables } from "./migrations";
+import { assertNotOnPostgres, DATABASE, lockDataDir } from "./data-folder";
+import type { Tables } from "./migrations";
+import { openSqlite } from "./sqlite";
 
+/** One connection on either database: statements run one at a time, in the order they were made. */
 export type Database = Kysely<Tables>;
 
-export async function openDatabase({ config, lifetime }: Deps<"config" | "lifetime">): Promise<Database> {
-  const lock = lockDataDir(config.dataDir);
-  lifetime.onClose(() => lock.close());
-
-  const sqlite = new Sqlite(join(config.dataDir, "wheelhouse.db"));
-  // A commit survives a killed process. Only a power cut can take the last few, and it cannot corrupt the file.
-  sqlite.pragma("journal_mode = WAL");
-  sqlite.pragma("synchronous = NORMAL");
-  sqlite.pragma("foreign_keys = ON");
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: sqlite }) });
-  lifetime.onClose(() => db.destroy());
-  // Kysely opens no transaction for this on SQLite, and a kill would leave half a migration.
-  sqlite.exec("BEGIN");
-  await migrate(db);
-  sqlite.exec("COMMIT");
-  return db;
+export interface Store {
+  db: Database;
+  /** False while PostgreSQL is away. Statements then wait, and each runs exactly once when it is back. */
+  isReachable(): boolean;
+  onReachableChange(listener: () => void): () => void;
+  /** From now on a statement fails where it would have waited, so that the server can stop. */
+  stopWaiting(): void;
 }
 
-/** The system drops this lock when the process dies, so it is never stale. */
-export function lockDataDir(dataDir: string): Sqlite.Database {
-  const lock = new Sqlite(join(dataDir, "server.lock"), { timeout: 0 });
-  try {
-    lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-    return lock;
-  } catch (error) {
-    lock.close();
-    if (!(error instanceof Sqlite.SqliteError && error.code === "SQLITE_BUSY")) throw error;
-    throw new AppError("conflict", `Another Wheelhouse is using ${dataDir}. Stop it, or pass another --data-dir.`);
-  }
+/** How a server takes turns with others on one PostgreSQL database. */
+export interface Succession {
+  /** Called once if another server leads, before waiting for it to end. Without it, that is an error. */
+  standBy?(): Promise<void>;
+  /** What the server holds in memory no longer agrees with the database, and every statement fails from now on. */
+  deposed?(reason: AppError): void;
+}
+
+export async function openStore(
+  deps: Deps<"config" | "lifetime" | "log">,
+  databaseUrl: string | null,
+  succession: Succession,
+): Promise<Store> {
+  if (databaseUrl) return (await import("./postgres")).openPostgres(deps, databaseUrl, succession);
+  const { config, lifetime } = deps;
+  const lock = lockDataDir(config.dataDir);
+  lifetime.onClose(() => lock.close());
+  await assertNotOnPostgres(config.dataDir);
+  const db = await openSqlite(join(config.dataDir, DATABASE));
+  lifetime.onClose(() => db.destroy());
+  return { db, isReachable: () => true, onReachableChange: () => () => {}, stopWaiting() {} };
 }

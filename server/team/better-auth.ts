@@ -6,6 +6,7 @@ import { DAY_MS } from "@/lib/days";
 import { MAX_NAME_CHARS, MAX_PASSWORD_CHARS, MIN_PASSWORD_CHARS } from "@/lib/team";
 import { digestOf, newToken } from "@/server/digest";
 import type { Deps } from "@/server/services";
+import { isPostgres } from "@/server/store/engine";
 import type { Report } from "./events";
 import type { Invitations } from "./invitations";
 import type { Oidc } from "./oidc";
@@ -38,12 +39,14 @@ export async function createAuth(
   return betterAuth({
     secret,
     baseURL: new URL("auth", config.baseUrl ?? "http://localhost/").href,
+    // On PostgreSQL too: the type decides only how times and flags are written, and the tables are the same.
     database: { db, type: "sqlite", transaction: false },
     telemetry: { enabled: false },
     rateLimit: { enabled: false },
     logger: { log: (level, message) => log[level === "error" && oidc ? "warn" : "debug"](message) },
     onAPIError: { errorURL: config.baseUrl?.href },
     advanced: {
+      database: { validateSchema: !isPostgres(db) },
       // Previews drop cookies that start like this. The rest tells two servers on one host apart.
       cookiePrefix: `wheelhouse_${digestOf(secret).slice(0, 8)}`,
       useSecureCookies: config.baseUrl?.protocol === "https:",

@@ -1,11 +1,14 @@
 import { onTestFinished } from "vitest";
 import { startApp as start } from "@/server/app";
 import { connect } from "./client";
+import { type DatabaseOptions, withDatabase } from "./postgres";
 import { createScratch, packageRoot, type ScratchOptions } from "./workspace";
 
 /** The whole server, in this process, on a scratch workspace. It is stopped and removed after the test. */
-export async function startApp(options: ScratchOptions & { baseUrl?: string; team?: boolean; grpcPort?: number } = {}) {
-  const scratch = createScratch(options);
+export async function startApp(
+  options: ScratchOptions & DatabaseOptions & { baseUrl?: string; team?: boolean; grpcPort?: number } = {},
+) {
+  const scratch = createScratch(await withDatabase(options));
   const { folder, dataDir, env } = scratch;
   const baseUrl = options.baseUrl ? new URL(options.baseUrl) : null;
   const boot = (port) =>

@@ -3,13 +3,16 @@ import { once } from "node:events";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { connect } from "./client";
+import { type DatabaseOptions, withDatabase } from "./postgres";
 import { createScratch, packageRoot, type ScratchOptions, TOKEN } from "./workspace";
 
 export const CLI = join(packageRoot, "dist/server/cli.js");
 
 /** The built server as a child process (`npm run build -- server` makes it). The caller calls `dispose`. */
-export async function startServer(options: ScratchOptions & { args?: string[]; port?: number; cli?: string } = {}) {
-  const scratch = createScratch(options);
+export async function startServer(
+  options: ScratchOptions & DatabaseOptions & { args?: string[]; port?: number; cli?: string } = {},
+) {
+  const scratch = createScratch(await withDatabase(options));
   let child: ChildProcessByStdio<null, Readable, Readable>;
   let output = "";
 

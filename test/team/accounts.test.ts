@@ -52,7 +52,7 @@ test("a one-person data folder becomes a team's with everything kept, and does n
   app.disconnect();
   expect((await fetch(`${app.url}api/me`, { headers: { cookie: admin.cookie } })).status).toBe(200);
   await app.services.lifetime.close();
-  await expect(start({ ...app.services.config, team: false })).rejects.toThrow("belongs to a team");
+  await expect(start({ ...app.services.config, env: app.env, team: false })).rejects.toThrow("belongs to a team");
 
   // Whoever can start the server can let a locked-out admin back in.
   const args = [CLI, app.folder, "--team", "--port=0", "--data-dir", app.dataDir, "--reset", admin.email];

@@ -1,4 +1,5 @@
 import { type CreateTableBuilder, type Generated, type Migration, sql } from "kysely";
+import { isPostgres } from "../engine";
 
 export interface AutomationTables {
   /** `scope` is a workspace's id, or "" for a shared group. `episode_terms` indexes the content by `id`. */
@@ -33,9 +34,11 @@ export const automationMigration: Migration = {
     await db.schema.createIndex("episodes_by_type").on("episodes").columns(["scope", "type", "id"]).execute();
     await db.schema.createIndex("episodes_by_scope").on("episodes").columns(["scope", "id"]).execute();
     await db.schema.createIndex("episodes_by_group").on("episodes").columns(["scope", "group_id", "id"]).execute();
-    await sql`create virtual table episode_terms using fts5(terms, content='', contentless_delete=1, tokenize='porter unicode61 remove_diacritics 2')`.execute(
-      db,
-    );
+    const termIndex = isPostgres(db)
+      ? sql`create table episode_terms (rowid bigint primary key, terms tsvector not null);
+          create index episode_terms_index on episode_terms using gin (terms) with (fastupdate = off)`
+      : sql`create virtual table episode_terms using fts5(terms, content='', contentless_delete=1, tokenize='ascii')`;
+    await termIndex.execute(db);
     await table("automations", "workspace_id", "automation")
       .addColumn("id", "text", (c) => c.primaryKey())
       .execute();

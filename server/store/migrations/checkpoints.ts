@@ -23,7 +23,12 @@ export const checkpointsMigration: Migration = {
       .addColumn("session_id", "text", (c) => c.notNull())
       .addColumn("path", "text", (c) => c.notNull())
       .addColumn("hunks", "text", (c) => c.notNull())
-      .addPrimaryKeyConstraint("review_marks_key", ["session_id", "path"])
+      .execute();
+    await db.schema
+      .createIndex("review_marks_key")
+      .unique()
+      .on("review_marks")
+      .columns(["session_id", "path"])
       .execute();
   },
 };

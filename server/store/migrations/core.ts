@@ -1,8 +1,15 @@
-import type { Migration } from "kysely";
+import type { Generated, Migration } from "kysely";
 
 export interface CoreTables {
   settings: { key: string; value: string };
-  workspaces: { id: string; name: string; root: string; parent_id: string | null; removed: number };
+  workspaces: {
+    id: string;
+    name: string;
+    root: string;
+    parent_id: string | null;
+    removed: number;
+    added_at: Generated<number>;
+  };
 }
 
 export const coreMigration: Migration = {
@@ -16,9 +23,11 @@ export const coreMigration: Migration = {
       .createTable("workspaces")
       .addColumn("id", "text", (c) => c.primaryKey())
       .addColumn("name", "text", (c) => c.notNull())
-      .addColumn("root", "text", (c) => c.notNull().unique())
+      .addColumn("root", "text", (c) => c.notNull())
       .addColumn("parent_id", "text")
       .addColumn("removed", "integer", (c) => c.notNull())
+      .addColumn("added_at", "double precision", (c) => c.notNull().defaultTo(0))
       .execute();
+    await db.schema.createIndex("workspaces_root").unique().on("workspaces").column("root").execute();
   },
 };

@@ -26,7 +26,6 @@ export const documentsMigration: Migration = {
       .addColumn("stored_at", "bigint", (c) => c.notNull())
       .addColumn("state", "text", (c) => c.notNull())
       .addColumn("ancestor", "text", (c) => c.notNull())
-      .addUniqueConstraint("drafts_path", ["workspace_id", "path"])
       .execute();
     await db.schema
       .createTable("draft_changes")
@@ -39,7 +38,9 @@ export const documentsMigration: Migration = {
       .addColumn("workspace_id", "text", (c) => c.notNull())
       .addColumn("path", "text", (c) => c.notNull())
       .addColumn("encoding", "text", (c) => c.notNull())
-      .addPrimaryKeyConstraint("file_encodings_path", ["workspace_id", "path"])
       .execute();
+    for (const table of ["drafts", "file_encodings"]) {
+      await db.schema.createIndex(`${table}_path`).unique().on(table).columns(["workspace_id", "path"]).execute();
+    }
   },
 };

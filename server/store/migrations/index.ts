@@ -36,7 +36,10 @@ const migrations: Record<string, Migration> = {
   "010-automation": automationMigration,
 };
 
-export async function migrate(db: Kysely<Tables>): Promise<void> {
-  const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
+/** Goes to the latest migration, or `to` a named one. `schema` is where PostgreSQL makes tables. */
+export async function migrate(db: Kysely<Tables>, { to, schema }: { to?: string; schema?: string }): Promise<void> {
+  const provider = { getMigrations: async () => migrations };
+  const migrator = new Migrator({ db, provider, migrationTableSchema: schema });
+  const { error } = await (to ? migrator.migrateTo(to) : migrator.migrateToLatest());
   if (error) throw new AppError("unavailable", `The database cannot be opened by this version: ${messageOf(error)}`);
 }

@@ -35,12 +35,15 @@ export interface TeamTables {
   };
 }
 
+/** Times are ISO 8601 text, and flags are 0 or 1, on both databases. */
+const TIME = "text";
+
 type Table = CreateTableBuilder<string, string>;
 
 export const teamMigration: Migration = {
   async up(db) {
     const columns =
-      (type: "text" | "integer" | "timestamp", required: string[], optional: string[] = []) =>
+      (type: "text" | "integer", required: string[], optional: string[] = []) =>
       (table: Table): Table =>
         [...required, ...optional].reduce(
           (built, name) => built.addColumn(name, type, (c) => (required.includes(name) ? c.notNull() : c)),
@@ -52,7 +55,7 @@ export const teamMigration: Migration = {
       db.schema
         .createTable(name)
         .addColumn("id", "text", (c) => c.primaryKey())
-        .$call(columns("timestamp", ["createdAt", "updatedAt"]));
+        .$call(columns(TIME, ["createdAt", "updatedAt"]));
 
     const tables = [
       authTable("auth_users")
@@ -63,24 +66,24 @@ export const teamMigration: Migration = {
         .addColumn("token", "text", (c) => c.notNull().unique())
         .$call(person("userId"))
         .$call(columns("text", [], ["ipAddress", "userAgent"]))
-        .$call(columns("timestamp", ["expiresAt"])),
+        .$call(columns(TIME, ["expiresAt"])),
       authTable("auth_accounts")
         .$call(person("userId"))
         .$call(
           columns("text", ["accountId", "providerId"], ["accessToken", "refreshToken", "idToken", "scope", "password"]),
         )
-        .$call(columns("timestamp", [], ["accessTokenExpiresAt", "refreshTokenExpiresAt"]))
+        .$call(columns(TIME, [], ["accessTokenExpiresAt", "refreshTokenExpiresAt"]))
         .addUniqueConstraint("auth_accounts_identity", ["providerId", "accountId"]),
       authTable("auth_verifications")
         .$call(columns("text", ["identifier", "value"]))
-        .$call(columns("timestamp", ["expiresAt"])),
+        .$call(columns(TIME, ["expiresAt"])),
       authTable("auth_keys")
         .addColumn("key", "text", (c) => c.notNull().unique())
         .$call(person("referenceId"))
         .$call(columns("text", ["configId"], ["name", "start", "prefix", "permissions", "metadata"]))
         .$call(columns("integer", [], ["enabled", "remaining", "refillInterval", "refillAmount", "requestCount"]))
         .$call(columns("integer", [], ["rateLimitEnabled", "rateLimitTimeWindow", "rateLimitMax"]))
-        .$call(columns("timestamp", [], ["lastRefillAt", "lastRequest", "expiresAt"])),
+        .$call(columns(TIME, [], ["lastRefillAt", "lastRequest", "expiresAt"])),
       db.schema
         .createTable("members")
         .$call(person("person_id"))
