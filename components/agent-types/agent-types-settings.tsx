@@ -4,7 +4,7 @@ import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { showDialog } from "@/components/ui/dialog";
 import { SettingsSection } from "@/components/ui/sections";
-import { Callout, Loading } from "@/components/ui/states";
+import { Unanswered } from "@/components/ui/states";
 import { DEFINITION_DEFAULTS, type Definition } from "@/lib/agent-types/definitions";
 import { ConfigProblem, EntryRow, ReloadButton } from "./entry-list";
 import { GroupsSection } from "./groups-section";
@@ -19,8 +19,7 @@ function toolsFact({ tools, disallowed_tools }: Definition): string {
 
 export function AgentTypesSettings(): ReactNode {
   const { data: overview, error } = useOverview();
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!overview) return <Loading />;
+  if (error || !overview) return <Unanswered error={error} />;
   const edit = (initial: Definition, original?: string): Promise<void> =>
     showDialog((close) => <TypeDialog overview={overview} initial={initial} original={original} onClose={close} />);
   return (

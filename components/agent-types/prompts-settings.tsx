@@ -6,7 +6,7 @@ import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { showDialog } from "@/components/ui/dialog";
 import { SettingsSection } from "@/components/ui/sections";
-import { Callout, Loading } from "@/components/ui/states";
+import { Unanswered } from "@/components/ui/states";
 import { BLANK_TEMPLATE, type Template } from "@/lib/agent-types/templates";
 import { ConfigProblem, EntryRow, ReloadButton } from "./entry-list";
 import { useOverview } from "./overview";
@@ -14,8 +14,7 @@ import { TemplateDialog } from "./template-dialog";
 
 export function PromptsSettings(): ReactNode {
   const { data: overview, error } = useOverview();
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!overview) return <Loading />;
+  if (error || !overview) return <Unanswered error={error} />;
   const edit = (initial: Template, original?: string): Promise<void> =>
     showDialog((close) => <TemplateDialog overview={overview} initial={initial} original={original} onClose={close} />);
   return (

@@ -3,7 +3,7 @@ import { Fragment, type ReactNode } from "react";
 import { trpc } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Dialog, showDialog } from "@/components/ui/dialog";
-import { Callout, Loading } from "@/components/ui/states";
+import { Unanswered } from "@/components/ui/states";
 
 export function openSessionConfig(sessionId: string): Promise<void> {
   return showDialog((close) => (
@@ -20,8 +20,7 @@ export function openSessionConfig(sessionId: string): Promise<void> {
 
 function SessionConfig({ sessionId }: { sessionId: string }): ReactNode {
   const { data, error } = useQuery(trpc.sessions.describe.queryOptions({ sessionId }));
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!data) return <Loading />;
+  if (error || !data) return <Unanswered error={error} />;
   const { config, setup, sessionTools, userPrompt } = data;
   const { systemPrompt, tools, disallowedTools, ...rest } = setup;
   const rows = [

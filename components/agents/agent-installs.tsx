@@ -1,14 +1,13 @@
 import type { ReactNode } from "react";
 import { t } from "@/components/i18n";
-import { Callout, Loading } from "@/components/ui/states";
+import { Unanswered } from "@/components/ui/states";
 import { AgentRow } from "./agent-row";
 import { useOverview } from "./overview";
 
 /** The agents that can be installed, for a first run. */
 export function AgentInstalls(): ReactNode {
   const { data, error } = useOverview();
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!data) return <Loading />;
+  if (error || !data) return <Unanswered error={error} />;
   return (
     <div className="grid grid-cols-1 gap-2">
       <ul className="divide-y rounded-lg border">

@@ -8,8 +8,9 @@ import { SubAgentSettings } from "@/components/sub-agents/sub-agent-settings";
 import { Button, IconButton } from "@/components/ui/button";
 import { confirm, showDialog } from "@/components/ui/dialog";
 import { Checkbox, Field, Input } from "@/components/ui/fields";
+import { Form } from "@/components/ui/form";
 import { SettingsSection } from "@/components/ui/sections";
-import { Callout, Loading } from "@/components/ui/states";
+import { Callout, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import type { AgentOverview } from "@/server/agents/acp";
 import { AgentDialog } from "./agent-dialog";
@@ -32,8 +33,7 @@ async function remove({ id, name }: AgentOverview): Promise<void> {
 
 export function AgentsSettings(): ReactNode {
   const { data, error } = useOverview();
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!data) return <Loading />;
+  if (error || !data) return <Unanswered error={error} />;
   return (
     <>
       <SettingsSection
@@ -139,13 +139,7 @@ function NodeChoice({ saved }: { saved: string }): ReactNode {
       title={t("Node for agents")}
       description={t("Codex needs Node 22 or later. If this server runs on an older one, name a newer one here.")}
     >
-      <form
-        className="grid max-w-md grid-cols-[1fr_auto] items-end gap-2"
-        onSubmit={(event) => {
-          event.preventDefault();
-          save.mutate({ path });
-        }}
-      >
+      <Form className="grid max-w-md grid-cols-[1fr_auto] items-end gap-2" onSubmit={() => save.mutate({ path })}>
         <Field label={t("Path of node")}>
           <Input
             value={path}
@@ -157,7 +151,7 @@ function NodeChoice({ saved }: { saved: string }): ReactNode {
         <Button type="submit" busy={save.isPending} disabled={path.trim() === saved}>
           {t("Save")}
         </Button>
-      </form>
+      </Form>
       {save.error && <Callout tone="danger">{save.error.message}</Callout>}
     </SettingsSection>
   );

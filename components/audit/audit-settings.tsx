@@ -5,6 +5,7 @@ import { trpc } from "@/components/api/client";
 import { appUrl } from "@/components/api/urls";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
+import { download } from "@/components/ui/download";
 import { Input, Select } from "@/components/ui/fields";
 import { Menu } from "@/components/ui/menu";
 import { SettingsSection } from "@/components/ui/sections";
@@ -23,10 +24,9 @@ export function AuditSettings(): ReactNode {
     setFilter({ ...filter, ...change });
     setTrail([]);
   };
-  const download = (format: string) => (): void => {
+  const exportAs = (format: string) => (): void => {
     const { query, kind } = filter;
-    const href = appUrl("/api/audit/export", { format, query, ...(kind && { kind }) });
-    Object.assign(document.createElement("a"), { href, download: "" }).click();
+    download(appUrl("/api/audit/export", { format, query, ...(kind && { kind }) }));
   };
   const next = isPlaceholderData ? null : data?.next;
 
@@ -39,8 +39,8 @@ export function AuditSettings(): ReactNode {
           align="end"
           items={[
             { heading: t("Every entry that matches") },
-            { label: "CSV", run: download("csv") },
-            { label: "JSON Lines", run: download("jsonl") },
+            { label: "CSV", run: exportAs("csv") },
+            { label: "JSON Lines", run: exportAs("jsonl") },
           ]}
         >
           <Button icon={Download}>{t("Export")}</Button>

@@ -4,7 +4,8 @@ import { closeView } from "@/components/editor/open";
 import { t } from "@/components/i18n";
 import { confirm, showDialog } from "@/components/ui/dialog";
 import { Field, Textarea } from "@/components/ui/fields";
-import { FormDialog, textOf } from "@/components/ui/form-dialog";
+import { textOf } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
 import type { Automation } from "@/lib/automation/types";
 import { editSchedule } from "./schedule-dialog";
 

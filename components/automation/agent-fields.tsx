@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useOverview } from "@/components/agent-types/overview";
-import { MODES } from "@/components/composer/pickers";
+import { ModeSelect } from "@/components/composer/modes";
 import { t } from "@/components/i18n";
 import { Field, Select } from "@/components/ui/fields";
 import type { Mode } from "@/lib/session/inputs";
@@ -26,13 +26,7 @@ export function AgentFields({
         </Select>
       </Field>
       <Field label={t("Mode")}>
-        <Select value={value.mode} onChange={(event) => onChange({ mode: event.target.value as Mode })}>
-          {Object.entries(MODES).map(([id, { label }]) => (
-            <option key={id} value={id}>
-              {label}
-            </option>
-          ))}
-        </Select>
+        <ModeSelect value={value.mode} onChange={(mode) => onChange({ mode })} />
       </Field>
     </div>
   );

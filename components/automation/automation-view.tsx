@@ -5,6 +5,7 @@ import { can, workspaceId } from "@/components/api/boot";
 import { trpc } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
+import { formatMoment } from "@/components/ui/format";
 import { Menu } from "@/components/ui/menu";
 import { ViewHeader } from "@/components/ui/sections";
 import { Callout, EmptyState, Loading } from "@/components/ui/states";
@@ -12,7 +13,7 @@ import { reportError } from "@/components/ui/toast";
 import type { Automation, RunSummary } from "@/lib/automation/types";
 import { edit, newWorkflow, remove, runNow, showRuns } from "./actions";
 import { editSchedule } from "./schedule-dialog";
-import { formatMoment, StatusBadge } from "./status";
+import { StatusBadge } from "./status";
 
 const NEW = [
   { label: t("New workflow"), icon: Workflow, run: () => newWorkflow().catch(reportError) },

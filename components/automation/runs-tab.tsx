@@ -7,12 +7,13 @@ import { openView } from "@/components/editor/open";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/fields";
-import { EmptyState, Loading } from "@/components/ui/states";
+import { formatMoment } from "@/components/ui/format";
+import { EmptyState, Loading, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import type { Automation } from "@/lib/automation/types";
 import { WorkflowGraph } from "./graph";
 import { NodeDetails } from "./node-details";
-import { formatMoment, StatusBadge, statusLabel } from "./status";
+import { StatusBadge, statusLabel } from "./status";
 
 export function openRuns({ id, plan }: Automation): void {
   openView({ id: `automation:${id}`, title: plan.name, icon: History, component: () => <RunsTab id={id} /> });
@@ -53,9 +54,9 @@ function RunsTab({ id }: { id: string }): ReactNode {
 }
 
 function RunView({ runId }: { runId: string }): ReactNode {
-  const { data: run } = useSubscription(trpc.automations.run.subscriptionOptions({ workspaceId, runId }));
+  const { data: run, error } = useSubscription(trpc.automations.run.subscriptionOptions({ workspaceId, runId }));
   const [picked, setPicked] = useState<number | null>(null);
-  if (!run) return <Loading />;
+  if (!run) return <Unanswered error={error} />;
   const lastIn = (status: string): number => run.nodes.findLastIndex(({ id }) => run.states[id]?.status === status);
   // Until someone picks a node, the one that most needs looking at is shown.
   const chosen = picked ?? ["waiting", "failed", "running", "succeeded"].map(lastIn).find((index) => index >= 0) ?? 0;

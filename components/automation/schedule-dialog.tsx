@@ -4,7 +4,8 @@ import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { showDialog } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Select, Textarea } from "@/components/ui/fields";
-import { FormDialog, textOf } from "@/components/ui/form-dialog";
+import { textOf } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
 import type { Schedule, Timing } from "@/lib/automation/schema";
 import { AgentFields } from "./agent-fields";
 

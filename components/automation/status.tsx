@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { language, t } from "@/components/i18n";
+import { t } from "@/components/i18n";
 import { Badge } from "@/components/ui/states";
 import type { NodeState, Run } from "@/lib/automation/types";
 
@@ -16,10 +16,6 @@ const STATUSES = {
 export function StatusBadge({ status }: { status: NodeState["status"] | Run["status"] }): ReactNode {
   const [tone, label] = STATUSES[status];
   return <Badge tone={tone}>{label}</Badge>;
-}
-
-export function formatMoment(at: number): string {
-  return new Date(at).toLocaleString(language(), { dateStyle: "medium", timeStyle: "short" });
 }
 
 export function statusLabel(status: Run["status"]): string {

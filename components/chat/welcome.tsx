@@ -7,8 +7,8 @@ import { t } from "@/components/i18n";
 import { useOpenSession } from "@/components/session/store";
 import { showSession } from "@/components/sessions/actions";
 import { titleOf, useSessionList } from "@/components/sessions/list";
+import { formatAge } from "@/components/ui/format";
 import { lazyComponent } from "@/components/ui/lazy";
-import { formatAge } from "./format";
 
 const FirstRun = lazyComponent(async () => (await import("@/components/providers/first-run")).FirstRun);
 

@@ -8,7 +8,7 @@ import { trpc } from "@/components/api/client";
 import { AttachmentChip } from "@/components/composer/attachment-chip";
 import { draftConfig } from "@/components/composer/config";
 import { draftKey, getDraft, updateDraft } from "@/components/composer/draft";
-import { MODES } from "@/components/composer/pickers";
+import { MODES, ModeSelect } from "@/components/composer/modes";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
 import { Dialog, showDialog } from "@/components/ui/dialog";
@@ -110,13 +110,7 @@ function StartDialog({ close }: { close(comparisonId: string | null): void }): R
           </Button>
         </fieldset>
         <Field label={t("Mode")} hint={MODES[mode].description}>
-          <Select value={mode} onChange={({ target }) => setMode(target.value as Mode)}>
-            {Object.entries(MODES).map(([id, { label }]) => (
-              <option key={id} value={id}>
-                {label}
-              </option>
-            ))}
-          </Select>
+          <ModeSelect value={mode} onChange={setMode} />
         </Field>
         {start.error && <Callout tone="danger">{start.error.message}</Callout>}
       </div>

@@ -5,7 +5,7 @@ import { openSettings } from "@/components/shell/layout";
 import type { Mode } from "@/lib/session/inputs";
 import { changeConfig } from "./config";
 import { focusComposer } from "./draft";
-import { MODES } from "./pickers";
+import { MODES } from "./modes";
 import { stopTurn } from "./send";
 
 export const composerCommands: Command[] = [

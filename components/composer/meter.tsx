@@ -1,9 +1,9 @@
 import clsx from "clsx";
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
-import { formatCost, formatCount } from "@/components/chat/format";
 import { t } from "@/components/i18n";
 import { useSession } from "@/components/session/store";
+import { formatCost, formatCount } from "@/components/ui/format";
 import { POPUP } from "@/components/ui/menu";
 import { ProgressBar } from "@/components/ui/states";
 

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { ChevronDown, FilePen, ListTodo, type LucideIcon, Settings2, ShieldQuestion, Zap } from "lucide-react";
+import { ChevronDown, type LucideIcon, Settings2 } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { useOverview } from "@/components/agent-types/overview";
 import { useBackends } from "@/components/api/backends";
@@ -12,13 +12,7 @@ import type { Mode, SessionConfig } from "@/lib/session/inputs";
 import type { BackendInfo } from "@/server/agents/registry";
 import { changeConfig, useDraftConfig } from "./config";
 import { focusComposer } from "./draft";
-
-export const MODES: Record<Mode, { label: string; description: string; icon: LucideIcon }> = {
-  ask: { label: t("Ask first"), description: t("Asks before edits and commands"), icon: ShieldQuestion },
-  accept_edits: { label: t("Accept edits"), description: t("Edits files freely, asks before commands"), icon: FilePen },
-  plan: { label: t("Plan only"), description: t("Reads and plans, changes nothing"), icon: ListTodo },
-  autonomous: { label: t("Autonomous"), description: t("Works unattended, within the guard's limits"), icon: Zap },
-};
+import { MODES } from "./modes";
 
 const NOT_READY: Record<BackendInfo["state"], string | undefined> = {
   ready: undefined,

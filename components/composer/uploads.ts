@@ -1,6 +1,7 @@
 import { nanoid } from "nanoid";
 import { create } from "zustand";
 import { workspaceId } from "@/components/api/boot";
+import { sendFile } from "@/components/api/send-file";
 import { appUrl } from "@/components/api/urls";
 import { t } from "@/components/i18n";
 import { toast } from "@/components/ui/toast";
@@ -19,7 +20,7 @@ export interface Upload {
   /** From 0 to 1. */
   progress: number;
   error: string | null;
-  request: XMLHttpRequest;
+  cancel: AbortController;
 }
 
 export const useUploads = create<Upload[]>(() => []);
@@ -41,7 +42,7 @@ export function uploadFiles(draftKey: string, files: File[]): void {
       previewUrl: !tooLarge && PICTURE_TYPES.includes(file.type) ? URL.createObjectURL(file) : null,
       progress: 0,
       error: tooLarge ? t("It is larger than {size} MB.", { size: MAX_UPLOAD_BYTES / 2 ** 20 }) : null,
-      request: new XMLHttpRequest(),
+      cancel: new AbortController(),
     };
     useUploads.setState((uploads) => [...uploads, upload], true);
     if (!tooLarge) queue = queue.then(() => run(upload, file));
@@ -49,9 +50,9 @@ export function uploadFiles(draftKey: string, files: File[]): void {
 }
 
 /** Cancels it if it is still running. */
-export function dismissUpload({ id, request, previewUrl }: Upload): void {
+export function dismissUpload({ id, cancel, previewUrl }: Upload): void {
   useUploads.setState((uploads) => uploads.filter((upload) => upload.id !== id), true);
-  request.abort();
+  cancel.abort();
   if (previewUrl) URL.revokeObjectURL(previewUrl);
 }
 
@@ -87,19 +88,11 @@ async function run(upload: Upload, file: File): Promise<void> {
   }
 }
 
-/** `fetch` cannot report the progress of a request's body. */
-function post({ id, request }: Upload, file: File): Promise<UploadAttachment> {
-  return new Promise((resolve, reject) => {
-    request.open("POST", appUrl(`/api/workspaces/${workspaceId}/uploads`, { name: file.name }));
-    request.responseType = "json";
-    request.upload.onprogress = ({ loaded, total }) => update(id, { progress: total ? loaded / total : 0 });
-    request.onloadend = () => {
-      const { status, response } = request;
-      if (status === 201) resolve(response);
-      else if (status === 0) reject(new Error(t("The file could not be read, or the connection was lost.")));
-      else reject(new Error(response?.message ?? t("The server answered with status {status}.", { status })));
-    };
-    request.send(file);
+function post({ id, cancel }: Upload, file: File): Promise<UploadAttachment> {
+  return sendFile(appUrl(`/api/workspaces/${workspaceId}/uploads`, { name: file.name }), file, {
+    method: "POST",
+    signal: cancel.signal,
+    onProgress: (bytes) => update(id, { progress: file.size && bytes / file.size }),
   });
 }
 

@@ -3,11 +3,12 @@ import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight, Download } from "
 import { type ReactNode, useState } from "react";
 import { workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
+import { downloadFile } from "@/components/files/raw-url";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
+import { formatSize } from "@/components/ui/format";
 import { Callout, Loading } from "@/components/ui/states";
 import type { FileStat } from "@/server/runner/types";
-import { download, formatSize } from "./disk-file";
 import { EncodingMenu } from "./encoding-menu";
 
 const PAGE_BYTES = { binary: 4096, too_large: 64 * 1024 };
@@ -52,7 +53,7 @@ export function ExcerptView({ path, stat, reason }: ExcerptViewProps): ReactNode
             <Button size="sm">{t("Reopen with encoding")}</Button>
           </EncodingMenu>
         )}
-        <Button size="sm" icon={Download} onClick={() => download(path)}>
+        <Button size="sm" icon={Download} onClick={() => downloadFile(path)}>
           {t("Download")}
         </Button>
       </div>

@@ -1,8 +1,8 @@
 import { workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
-import { patchLines } from "@/components/chat/log/patch";
 import { currentSession, useOpenSession } from "@/components/session/store";
 import type { SessionState, ToolPart } from "@/lib/session/types";
+import { patchLines } from "@/lib/text/patch";
 import { usePreferences } from "./options";
 import { useActiveEditor, useReveal } from "./state";
 import { activeGroup, groupBeside, removeTabs, showTab, type Tab, useTabs } from "./tabs";

@@ -1,12 +1,13 @@
 import clsx from "clsx";
 import { Download, FileText, FileX, ImageOff, ZoomIn } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { rawUrl } from "@/components/files/raw-url";
+import { downloadFile, rawUrl } from "@/components/files/raw-url";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
+import { formatSize } from "@/components/ui/format";
 import { EmptyState, Loading } from "@/components/ui/states";
 import { nameOf } from "@/lib/files";
-import { download, formatSize, useFileStat } from "./disk-file";
+import { useFileStat } from "./disk-file";
 
 export function MissingFile({ path }: { path: string }): ReactNode {
   return (
@@ -28,7 +29,7 @@ export function MediaView({ path, kind }: { path: string; kind: "image" | "pdf" 
       title={t("This browser cannot show a PDF in a page")}
       description={formatSize(stat.size)}
     >
-      <Button icon={Download} onClick={() => download(path)}>
+      <Button icon={Download} onClick={() => downloadFile(path)}>
         {t("Download")}
       </Button>
     </EmptyState>
@@ -72,7 +73,7 @@ export function ImageView({ src, path, size }: { src: string; path: string; size
           pressed={actualSize}
           onClick={() => setActualSize(!actualSize)}
         />
-        <IconButton size="sm" icon={Download} label={t("Download")} onClick={() => download(path)} />
+        <IconButton size="sm" icon={Download} label={t("Download")} onClick={() => downloadFile(path)} />
       </div>
     </div>
   );

@@ -7,7 +7,7 @@ import { showSidebar } from "@/components/shell/layout";
 import { copyText } from "@/components/ui/clipboard";
 import { reportError, toast } from "@/components/ui/toast";
 import { ancestorsOf, joinPath, nameOf, parentOf } from "@/lib/files";
-import { rawUrl } from "./raw-url";
+import { downloadFile } from "./raw-url";
 import type { Draft, EntryKind } from "./rows";
 import { cursorRow, expand, folderOf, followMove, reveal, rowsOf, select, selectedEntries, useTree } from "./store";
 
@@ -148,9 +148,7 @@ export async function copyPaths(form: "absolute" | "relative"): Promise<void> {
 }
 
 export function downloadSelection(): void {
-  for (const path of selectedPaths()) {
-    Object.assign(document.createElement("a"), { href: rawUrl(path, { download: "" }), download: "" }).click();
-  }
+  for (const path of selectedPaths()) downloadFile(path);
 }
 
 export function chooseUpload(): void {

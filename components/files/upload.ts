@@ -1,5 +1,6 @@
 import { workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
+import { sendFile } from "@/components/api/send-file";
 import { t } from "@/components/i18n";
 import { confirm } from "@/components/ui/dialog";
 import { toast } from "@/components/ui/toast";
@@ -30,25 +31,6 @@ async function gather(folder: string, source: File | FileSystemEntry, into: Uplo
   for (let batch = await nextBatch(); batch.length > 0; batch = await nextBatch()) {
     for (const entry of batch) await gather(path, entry, into);
   }
-}
-
-/** XMLHttpRequest, because fetch cannot report an upload's progress. */
-function send(url: string, file: File, signal: AbortSignal, onProgress: (bytes: number) => void): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const request = new XMLHttpRequest();
-    const abort = (): void => request.abort();
-    request.open("PUT", url);
-    request.responseType = "json";
-    request.upload.onprogress = ({ loaded }) => onProgress(loaded);
-    request.onloadend = () => {
-      signal.removeEventListener("abort", abort);
-      if (request.status === 204) resolve();
-      else if (request.status === 0) reject(new Error(t("The connection was lost.")));
-      else reject(new Error(request.response?.message ?? `HTTP ${request.status} ${request.statusText}`));
-    };
-    signal.addEventListener("abort", abort);
-    request.send(file);
-  });
 }
 
 function confirmReplacing(taken: Upload[]): Promise<boolean> {
@@ -83,7 +65,8 @@ export async function uploadInto(folder: string, sources: (File | FileSystemEntr
       toast.loading(t("Uploading {name} ({percent}%)", { name: file.name, percent }), { id });
     };
     try {
-      await send(rawUrl(path, taken.has(upload) ? { overwrite: "" } : {}), file, cancelled.signal, onProgress);
+      const url = rawUrl(path, taken.has(upload) ? { overwrite: "" } : {});
+      await sendFile(url, file, { method: "PUT", signal: cancelled.signal, onProgress });
       sent += file.size;
     } catch (error) {
       if (cancelled.signal.aborted) toast.dismiss(id);

@@ -1,6 +1,7 @@
 import clsx from "clsx";
-import type { KeyboardEvent, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { PathLabel } from "@/components/palette/option-list";
+import { moveFocusByArrows } from "@/components/ui/keys";
 
 interface ChangeRowProps {
   path: string;
@@ -28,7 +29,7 @@ export function ChangeRow({ path, selected, onOpen, actions, children }: ChangeR
         aria-label={path}
         aria-current={selected}
         onClick={onOpen}
-        onKeyDown={moveFocus}
+        onKeyDown={(event) => moveFocusByArrows(event, () => document.querySelectorAll("[data-change-row]"))}
         className="flex h-full min-w-0 flex-1 items-center gap-1.5 rounded-md pl-2 text-left"
       >
         <PathLabel path={path.replace(/\/$/, "")} kind={path.endsWith("/") ? "folder" : "file"} indexes={[]} />
@@ -37,14 +38,6 @@ export function ChangeRow({ path, selected, onOpen, actions, children }: ChangeR
       {children}
     </div>
   );
-}
-
-function moveFocus(event: KeyboardEvent<HTMLElement>): void {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step) return;
-  event.preventDefault();
-  const rows = [...document.querySelectorAll<HTMLElement>("[data-change-row]")];
-  rows[rows.indexOf(event.currentTarget) + step]?.focus();
 }
 
 /** The title of a group of rows, with its count and its actions. */

@@ -9,7 +9,7 @@ import { closeSettings } from "@/components/shell/layout";
 import { Button, IconButton } from "@/components/ui/button";
 import { confirm, showDialog } from "@/components/ui/dialog";
 import { SettingsSection } from "@/components/ui/sections";
-import { Badge, Callout, Loading } from "@/components/ui/states";
+import { Badge, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import type { GuidanceEntry, GuidanceKind } from "@/lib/guidance";
 import { GuidanceDialog } from "./guidance-dialog";
@@ -33,8 +33,7 @@ const SECTIONS: { kind: GuidanceKind; title: string; description: string; add: s
 
 export function GuidanceSettings(): ReactNode {
   const { data: entries, error, refetch } = useQuery(trpc.guidance.list.queryOptions({ workspaceId }));
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!entries) return <Loading />;
+  if (error || !entries) return <Unanswered error={error} />;
 
   async function edit(kind: GuidanceKind, entry?: GuidanceEntry): Promise<void> {
     await showDialog<void>((close) => <GuidanceDialog kind={kind} entry={entry} onClose={close} />);

@@ -7,6 +7,7 @@ import { t } from "@/components/i18n";
 import { openSettings } from "@/components/shell/layout";
 import { Button, IconButton } from "@/components/ui/button";
 import { Input } from "@/components/ui/fields";
+import { moveFocusByArrows } from "@/components/ui/keys";
 import { Badge, Callout, EmptyState } from "@/components/ui/states";
 import type { Problem } from "@/server/languages/types";
 import { needsAttention, serverOf, useLanguages } from "./store";
@@ -131,9 +132,6 @@ function ProblemRow({ problem }: { problem: Problem }): ReactNode {
 }
 
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step) return;
-  event.preventDefault();
-  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>("[data-problem]")];
-  rows[rows.findIndex((row) => row.parentElement?.contains(document.activeElement)) + step]?.focus();
+  const holdsFocus = (row: HTMLElement): boolean => row.parentElement?.contains(document.activeElement) ?? false;
+  moveFocusByArrows(event, () => event.currentTarget.querySelectorAll("[data-problem]"), holdsFocus);
 }

@@ -5,7 +5,8 @@ import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { Checkbox, Field, Input, Textarea } from "@/components/ui/fields";
-import { FormDialog, linesOf, textOf } from "@/components/ui/form-dialog";
+import { linesOf, textOf } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { reportError } from "@/components/ui/toast";
 import type { ServerStatus } from "@/server/languages/types";
 

@@ -7,7 +7,7 @@ import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
 import { confirm, showDialog } from "@/components/ui/dialog";
 import { SettingsSection } from "@/components/ui/sections";
-import { Callout, EmptyState, Loading } from "@/components/ui/states";
+import { Callout, EmptyState, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import type { McpOverview } from "@/server/mcp/types";
 import { type ConfiguredServer, ServerDialog } from "./server-dialog";
@@ -26,7 +26,7 @@ async function remove(name: string): Promise<void> {
 
 export function McpSettings(): ReactNode {
   const { data, error } = useSubscription(trpc.mcp.watch.subscriptionOptions({ workspaceId }));
-  if (!data) return error ? <Callout tone="danger">{error.message}</Callout> : <Loading />;
+  if (!data) return <Unanswered error={error} />;
   return (
     <>
       <SettingsSection

@@ -4,7 +4,7 @@ import { api, trpc } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/fields";
-import { textOf } from "@/components/ui/form-dialog";
+import { textOf } from "@/components/ui/form";
 import { SettingsSection } from "@/components/ui/sections";
 import { reportError } from "@/components/ui/toast";
 

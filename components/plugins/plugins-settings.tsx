@@ -6,9 +6,10 @@ import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
 import { confirm, showDialog } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Textarea } from "@/components/ui/fields";
-import { FormDialog, linesOf, textOf } from "@/components/ui/form-dialog";
+import { linesOf, textOf } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { SettingsSection } from "@/components/ui/sections";
-import { Badge, Callout, Loading } from "@/components/ui/states";
+import { Badge, Callout, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import type { PluginInfo } from "@/server/plugins";
 
@@ -63,8 +64,7 @@ async function uninstall({ name }: PluginInfo): Promise<void> {
 
 export function PluginsSettings(): ReactNode {
   const { data, error, refetch } = useQuery(trpc.plugins.list.queryOptions());
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!data) return <Loading />;
+  if (error || !data) return <Unanswered error={error} />;
   const then = (change: Promise<void>): Promise<unknown> => change.catch(reportError).then(() => refetch());
   return (
     <SettingsSection

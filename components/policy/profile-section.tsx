@@ -4,11 +4,11 @@ import { trpc } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { Field, Textarea } from "@/components/ui/fields";
-import { linesOf } from "@/components/ui/form-dialog";
+import { Form, linesOf } from "@/components/ui/form";
 import { SettingsSection } from "@/components/ui/sections";
-import { Callout } from "@/components/ui/states";
+import { Callout, Unanswered } from "@/components/ui/states";
 import { toast } from "@/components/ui/toast";
-import { refreshPolicy, Unanswered } from "./queries";
+import { refreshPolicy } from "./queries";
 
 export function ProfileSection(): ReactNode {
   const { data, error } = useQuery(trpc.policy.profile.queryOptions());
@@ -26,14 +26,12 @@ export function ProfileSection(): ReactNode {
       description={t("For every workspace. One command per line, with or without its first arguments.")}
     >
       {data ? (
-        <form
+        <Form
           key={JSON.stringify(data.profile)}
           className="grid grid-cols-1 gap-3"
-          onSubmit={(event) => {
-            event.preventDefault();
-            const form = new FormData(event.currentTarget);
-            save.mutate({ custom_commands: linesOf(form, "custom"), denied_commands: linesOf(form, "denied") });
-          }}
+          onSubmit={(form) =>
+            save.mutate({ custom_commands: linesOf(form, "custom"), denied_commands: linesOf(form, "denied") })
+          }
         >
           {data.error && (
             <Callout tone="danger" className="whitespace-pre-wrap">
@@ -69,7 +67,7 @@ export function ProfileSection(): ReactNode {
           <Button type="submit" busy={save.isPending} className="justify-self-start">
             {t("Save profile")}
           </Button>
-        </form>
+        </Form>
       ) : (
         <Unanswered error={error} />
       )}

@@ -7,12 +7,13 @@ import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
 import { showDialog } from "@/components/ui/dialog";
 import { Field, Input, Select } from "@/components/ui/fields";
-import { FormDialog, textOf } from "@/components/ui/form-dialog";
+import { textOf } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { SettingsSection } from "@/components/ui/sections";
-import { Badge } from "@/components/ui/states";
+import { Badge, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import type { Rule } from "@/server/policy/rules";
-import { refreshPolicy, Unanswered } from "./queries";
+import { refreshPolicy } from "./queries";
 
 const TYPES: Record<Rule["type"], { label: string; example: string; hint?: string }> = {
   command: { label: t("Command"), example: "npm test *", hint: t("End it with * to allow any further arguments.") },

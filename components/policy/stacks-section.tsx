@@ -5,9 +5,9 @@ import { trpc } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { SettingsSection } from "@/components/ui/sections";
-import { Badge } from "@/components/ui/states";
+import { Badge, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
-import { refreshPolicy, Unanswered } from "./queries";
+import { refreshPolicy } from "./queries";
 
 export function StacksSection(): ReactNode {
   const { data: stacks, error } = useQuery(trpc.policy.stacks.queryOptions({ workspaceId }));

@@ -2,12 +2,11 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { workspaceId } from "@/components/api/boot";
 import { trpc } from "@/components/api/client";
-import { MODES } from "@/components/composer/pickers";
+import { MODES } from "@/components/composer/modes";
 import { t } from "@/components/i18n";
 import { Field, Textarea } from "@/components/ui/fields";
 import { SettingsSection } from "@/components/ui/sections";
-import { Badge } from "@/components/ui/states";
-import { Unanswered } from "./queries";
+import { Badge, Unanswered } from "@/components/ui/states";
 
 const DECISIONS = {
   allow: { tone: "success", label: t("Runs") },

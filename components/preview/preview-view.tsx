@@ -7,7 +7,7 @@ import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
 import { Input } from "@/components/ui/fields";
 import { isComposing } from "@/components/ui/keys";
-import { EmptyState, Loading } from "@/components/ui/states";
+import { EmptyState, Loading, Unanswered } from "@/components/ui/states";
 import { reportError, toast } from "@/components/ui/toast";
 import { messageOf } from "@/lib/errors";
 import { formatLocalAddress, type LocalAddress, parseLocalAddress } from "@/lib/local-address";
@@ -101,17 +101,17 @@ function Frame({ address }: { address: LocalAddress }): ReactNode {
 }
 
 function Servers(): ReactNode {
-  const { data: servers, isPending } = useQuery(
+  const { data: servers, error } = useQuery(
     trpc.previews.ports.queryOptions({ workspaceId }, { refetchInterval: PORTS_REFRESH_MS }),
   );
-  if (isPending) return <Loading />;
+  if (!servers) return <Unanswered error={error} />;
   return (
     <EmptyState
       icon={AppWindow}
-      title={servers?.length ? t("Choose a server to preview") : t("No server is running in this workspace")}
+      title={servers.length ? t("Choose a server to preview") : t("No server is running in this workspace")}
       description={t("Servers that you start in a terminal appear here. You can also type a port above.")}
     >
-      {servers?.map(({ port, program }) => (
+      {servers.map(({ port, program }) => (
         <Button key={port} icon={Server} onClick={() => go({ port, path: "/" })}>
           localhost:{port} <span className="max-w-40 truncate font-normal text-muted">{program}</span>
         </Button>

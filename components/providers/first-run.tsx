@@ -6,7 +6,7 @@ import { can } from "@/components/api/boot";
 import { t } from "@/components/i18n";
 import { openSettings } from "@/components/shell/layout";
 import { Button } from "@/components/ui/button";
-import { Callout, EmptyState, Loading } from "@/components/ui/states";
+import { Callout, EmptyState, Unanswered } from "@/components/ui/states";
 import { useOverview } from "./overview";
 import { ProviderForm } from "./provider-form";
 
@@ -26,8 +26,7 @@ export function FirstRun(): ReactNode {
 
 function Choices(): ReactNode {
   const { data, error } = useOverview();
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!data) return <Loading />;
+  if (error || !data) return <Unanswered error={error} />;
 
   const form = (local: boolean): ReactNode => (
     <ProviderForm brief kinds={data.kinds.filter((kind) => Boolean(kind.local) === local)} />

@@ -6,7 +6,7 @@ import { language, t } from "@/components/i18n";
 import { IconButton } from "@/components/ui/button";
 import { showDialog } from "@/components/ui/dialog";
 import { Input } from "@/components/ui/fields";
-import { Callout, Loading } from "@/components/ui/states";
+import { Unanswered } from "@/components/ui/states";
 import { ModelFactsDialog } from "./model-facts-dialog";
 
 /** More than fit without scrolling. */
@@ -15,8 +15,7 @@ const FILTER_FROM = 9;
 export function ModelTable({ providerId }: { providerId: string }): ReactNode {
   const { data, error } = useQuery(trpc.providers.details.queryOptions({ id: providerId }));
   const [filter, setFilter] = useState("");
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!data) return <Loading />;
+  if (error || !data) return <Unanswered error={error} />;
   if (data.length === 0)
     return <p className="text-muted">{t("No models are known yet. Test the connection to list them.")}</p>;
 

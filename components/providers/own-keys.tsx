@@ -6,17 +6,17 @@ import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
 import { confirm } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/fields";
-import { FormDialog, textOf } from "@/components/ui/form-dialog";
+import { textOf } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { SettingsSection } from "@/components/ui/sections";
-import { Badge, Callout, Loading } from "@/components/ui/states";
+import { Badge, Callout, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import type { OwnKeySlot } from "@/server/providers/types";
 import { reloadProviders } from "./overview";
 
 export function OwnKeysSettings(): ReactNode {
   const { data, error } = useQuery(trpc.providers.ownKeys.list.queryOptions());
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!data) return <Loading />;
+  if (error || !data) return <Unanswered error={error} />;
   return (
     <SettingsSection
       title={t("Your keys")}

@@ -4,7 +4,7 @@ import { trpc } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { Field, Input, Select } from "@/components/ui/fields";
-import { isComposing } from "@/components/ui/keys";
+import { Form } from "@/components/ui/form";
 import { Callout } from "@/components/ui/states";
 import { toast } from "@/components/ui/toast";
 import { type KindInfo, type ProviderInfo, reloadProviders } from "./overview";
@@ -50,14 +50,7 @@ export function ProviderForm({ kinds, editing, brief, onClose }: ProviderFormPro
   };
 
   return (
-    <form
-      className="grid gap-3"
-      onKeyDown={(event) => event.key === "Enter" && isComposing(event) && event.preventDefault()}
-      onSubmit={(event) => {
-        event.preventDefault();
-        save.mutate({ ...fields, id: editing?.id });
-      }}
-    >
+    <Form className="grid gap-3" onSubmit={() => save.mutate({ ...fields, id: editing?.id })}>
       {!editing && (
         <Field label={t("Provider")}>
           <Select value={kind.id} onChange={(event) => change({ kind: event.target.value, baseUrl: "", model: "" })}>
@@ -110,6 +103,6 @@ export function ProviderForm({ kinds, editing, brief, onClose }: ProviderFormPro
           {editing ? t("Test and save") : t("Connect")}
         </Button>
       </div>
-    </form>
+    </Form>
   );
 }

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { SettingsSection } from "@/components/ui/sections";
-import { Callout, Loading } from "@/components/ui/states";
+import { Unanswered } from "@/components/ui/states";
 import { DefaultModelFields } from "./default-models";
 import { useOverview } from "./overview";
 import { ProviderCard } from "./provider-card";
@@ -12,8 +12,7 @@ import { ProviderForm } from "./provider-form";
 export function ProvidersSettings(): ReactNode {
   const { data, error } = useOverview();
   const [adding, setAdding] = useState(false);
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!data) return <Loading />;
+  if (error || !data) return <Unanswered error={error} />;
 
   const isEmpty = data.providers.length === 0;
   return (

@@ -5,7 +5,7 @@ import { nanoid } from "nanoid";
 import { type ReactNode, type Ref, useEffect, useImperativeHandle, useLayoutEffect, useRef, useState } from "react";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
-import { formatKeys } from "@/components/ui/keys";
+import { formatKeys, isTouchScreen } from "@/components/ui/keys";
 import { relocate } from "@/lib/review/comments";
 import type { ReviewDiff, ReviewHunk } from "@/lib/review/types";
 import { CommentBox } from "./comment-box";
@@ -13,7 +13,7 @@ import { REVIEW_KEYS } from "./keys";
 import { updateComments, useComments, useReview } from "./state";
 import { Zone } from "./zone";
 
-const BAR_PX = matchMedia("(pointer: coarse)").matches ? 40 : 32;
+const BAR_PX = isTouchScreen() ? 40 : 32;
 /** Each bar is a widget of its own, so in a long diff only those around the screen are drawn. */
 const MAX_BARS = 100;
 

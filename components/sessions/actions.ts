@@ -9,6 +9,7 @@ import { showChat } from "@/components/shell/layout";
 import { openSession, sessionUrl, useSessionId } from "@/components/shell/route";
 import { copyText } from "@/components/ui/clipboard";
 import { confirm } from "@/components/ui/dialog";
+import { download } from "@/components/ui/download";
 import type { MenuItem } from "@/components/ui/menu";
 import { reportError, toast } from "@/components/ui/toast";
 import { switchWorkspace } from "@/components/workspaces/actions";
@@ -36,7 +37,7 @@ export async function copySessionLink({ id }: Target): Promise<void> {
 }
 
 export function exportSession({ id }: Target): void {
-  Object.assign(document.createElement("a"), { href: appUrl(`/api/sessions/${id}/export`), download: "" }).click();
+  download(appUrl(`/api/sessions/${id}/export`));
 }
 
 export function renameSession({ id }: Target, title: string): Promise<void> {

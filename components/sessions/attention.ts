@@ -3,6 +3,7 @@ import { t } from "@/components/i18n";
 import { useLayout, useNarrow } from "@/components/shell/layout";
 import { useSessionId } from "@/components/shell/route";
 import { toast } from "@/components/ui/toast";
+import { isActive } from "@/lib/session/sub-agents";
 import type { SessionSummary } from "@/lib/session/types";
 import { showSession } from "./actions";
 import { titleOf, useSessionList } from "./list";
@@ -56,7 +57,7 @@ function hasNews(before: SessionSummary | undefined, now: SessionSummary): boole
   if (!before) return now.status === "waiting";
   // A quick turn can start and end between two lists.
   if (before.activeAt !== now.activeAt) return now.status !== "waiting" || before.status !== "waiting";
-  return before.status !== now.status && (before.status === "working" || before.status === "waiting");
+  return before.status !== now.status && isActive(before);
 }
 
 function announce(session: SessionSummary, news: (typeof NEWS)[keyof typeof NEWS]): void {

@@ -4,14 +4,14 @@ import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { VList } from "virtua";
 import { workspaceId } from "@/components/api/boot";
 import { trpc } from "@/components/api/client";
-import { useNow } from "@/components/chat/use-now";
 import { ComparisonRow } from "@/components/compare/comparison-row";
 import { t } from "@/components/i18n";
 import { IconButton } from "@/components/ui/button";
 import { Input } from "@/components/ui/fields";
-import { isComposing } from "@/components/ui/keys";
+import { moveFocusByArrows } from "@/components/ui/keys";
 import { ViewHeader } from "@/components/ui/sections";
 import { EmptyState, Loading } from "@/components/ui/states";
+import { useNow } from "@/components/ui/use-now";
 import { NEW_SESSION_KEYS, newSession } from "./actions";
 import { systemNotifications } from "./attention";
 import { useSessionList } from "./list";
@@ -108,10 +108,5 @@ function Results({ query, archived }: { query: string; archived: boolean }): Rea
 }
 
 function moveByArrows(event: KeyboardEvent<HTMLElement>): void {
-  if (isComposing(event) || (event.key !== "ArrowDown" && event.key !== "ArrowUp")) return;
-  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input[type=search], a, [data-row]")];
-  const at = stops.indexOf(event.target as HTMLElement);
-  if (at < 0) return;
-  event.preventDefault();
-  stops[at + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
+  moveFocusByArrows(event, () => event.currentTarget.querySelectorAll("input[type=search], a, [data-row]"));
 }

@@ -2,22 +2,24 @@ import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, trpc } from "@/components/api/client";
-import { formatMoment } from "@/components/chat/format";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { confirm } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/fields";
-import { textOf } from "@/components/ui/form-dialog";
+import { textOf } from "@/components/ui/form";
+import { showForm } from "@/components/ui/form-dialog";
+import { formatMoment } from "@/components/ui/format";
 import { SettingsSection } from "@/components/ui/sections";
+import { Unanswered } from "@/components/ui/states";
 import { reportError, toast } from "@/components/ui/toast";
 import { MAX_NAME_CHARS } from "@/lib/team";
 import type { ApiKey } from "@/server/team/accounts";
 import { DaysSelect, NameField, NewPasswordField } from "./fields";
-import { Pending, Row, Rows, showForm, showSecret } from "./parts";
+import { Row, Rows, showSecret } from "./parts";
 
 export function AccountSettings(): ReactNode {
   const query = useQuery(trpc.account.overview.queryOptions());
-  if (!query.data) return <Pending query={query} />;
+  if (!query.data) return <Unanswered error={query.error} />;
   const { name, email, hasPassword, keys } = query.data;
   const act = (action: Promise<unknown>): void => void action.then(() => query.refetch(), reportError);
   return (

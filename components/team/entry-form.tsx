@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { appUrl } from "@/components/api/urls";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
-import { isComposing } from "@/components/ui/keys";
+import { Form } from "@/components/ui/form";
 import { Callout } from "@/components/ui/states";
 
 const OIDC_REFUSALS: Record<string, string> = {
@@ -37,14 +37,7 @@ export function EntryForm({ path, action, provider, children }: EntryFormProps):
     (refusal &&
       (Object.hasOwn(OIDC_REFUSALS, refusal) ? OIDC_REFUSALS[refusal] : t("Signing in did not finish. Try again.")));
   return (
-    <form
-      className="grid grid-cols-1 gap-3"
-      onKeyDown={(event) => event.key === "Enter" && isComposing(event) && event.preventDefault()}
-      onSubmit={(event) => {
-        event.preventDefault();
-        submit.mutate(new FormData(event.currentTarget));
-      }}
-    >
+    <Form className="grid grid-cols-1 gap-3" onSubmit={(form) => submit.mutate(form)}>
       {children}
       {problem && <Callout tone="danger">{problem}</Callout>}
       <Button type="submit" variant="primary" className="mt-1" busy={submit.isPending || submit.isSuccess}>
@@ -55,7 +48,7 @@ export function EntryForm({ path, action, provider, children }: EntryFormProps):
           {t("Continue with {provider}", { provider })}
         </Button>
       )}
-    </form>
+    </Form>
   );
 }
 

@@ -4,14 +4,14 @@ import { boot, can, workspaceId } from "@/components/api/boot";
 import { api, trpc } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { SettingsSection } from "@/components/ui/sections";
-import { Badge, Callout } from "@/components/ui/states";
+import { Badge, Callout, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import { ROLE_NAMES, RoleSelect, roleFrom } from "./fields";
-import { Pending, Row, Rows } from "./parts";
+import { Row, Rows } from "./parts";
 
 export function MembersSettings(): ReactNode {
   const query = useQuery(trpc.members.list.queryOptions({ workspaceId }));
-  if (!query.data) return <Pending query={query} />;
+  if (!query.data) return <Unanswered error={query.error} />;
   const setRole = (personId: string, value: string): void =>
     void api.members.set
       .mutate({ workspaceId, personId, role: roleFrom(value) })

@@ -1,15 +1,8 @@
-import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { Dialog, showDialog } from "@/components/ui/dialog";
-import { FormDialog } from "@/components/ui/form-dialog";
-import { Callout, Loading } from "@/components/ui/states";
 import { CopyField } from "./fields";
-
-export function Pending({ query }: { query: Pick<UseQueryResult<unknown, { message: string }>, "error"> }): ReactNode {
-  return query.error ? <Callout tone="danger">{query.error.message}</Callout> : <Loading />;
-}
 
 export function Rows({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
@@ -29,18 +22,6 @@ export function Row({ title, detail, children }: { title: string; detail: string
       {children}
     </li>
   );
-}
-
-/** Resolves when the form has been saved or left. */
-export function showForm(
-  form: { title: string; action?: string; onSave(form: FormData): Promise<unknown> },
-  fields: ReactNode,
-): Promise<void> {
-  return showDialog((close) => (
-    <FormDialog {...form} onClose={() => close()}>
-      {fields}
-    </FormDialog>
-  ));
 }
 
 /** For something that the server does not keep, and so cannot show again. */

@@ -4,23 +4,24 @@ import type { ReactNode } from "react";
 import { boot, workspaceId } from "@/components/api/boot";
 import { api, trpc } from "@/components/api/client";
 import { appUrl } from "@/components/api/urls";
-import { formatMoment } from "@/components/chat/format";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
 import { confirm } from "@/components/ui/dialog";
 import { Checkbox, Field, Input } from "@/components/ui/fields";
-import { textOf } from "@/components/ui/form-dialog";
+import { textOf } from "@/components/ui/form";
+import { showForm } from "@/components/ui/form-dialog";
+import { formatMoment } from "@/components/ui/format";
 import { Menu } from "@/components/ui/menu";
 import { SettingsSection } from "@/components/ui/sections";
-import { Badge } from "@/components/ui/states";
+import { Badge, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import { INVITATION_DAYS, type Person } from "@/lib/team";
 import { RoleSelect, roleFrom } from "./fields";
-import { Pending, Row, Rows, showForm, showSecret } from "./parts";
+import { Row, Rows, showSecret } from "./parts";
 
 export function PeopleSettings(): ReactNode {
   const query = useQuery(trpc.people.list.queryOptions());
-  if (!query.data) return <Pending query={query} />;
+  if (!query.data) return <Unanswered error={query.error} />;
   const { people, invitations } = query.data;
   const act = (action: Promise<unknown>): void => void action.then(() => query.refetch(), reportError);
   return (

@@ -3,16 +3,16 @@ import { Link } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { trpc } from "@/components/api/client";
 import { appUrl } from "@/components/api/urls";
-import { formatMoment } from "@/components/chat/format";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Field } from "@/components/ui/fields";
-import { Callout } from "@/components/ui/states";
+import { formatMoment } from "@/components/ui/format";
+import { Callout, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import { SHARE_KINDS, SHARE_PARAMETER, type ShareKind } from "@/lib/team";
 import { CopyField, DaysSelect } from "./fields";
-import { Pending, Rows } from "./parts";
+import { Rows } from "./parts";
 
 const KINDS: Record<ShareKind, { title: string; description: string }> = {
   watch: {
@@ -81,7 +81,7 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
             {t("Create link")}
           </Button>
         </div>
-        {!links.data && <Pending query={links} />}
+        {!links.data && <Unanswered error={links.error} />}
         {Boolean(links.data?.length) && (
           <Rows label={t("Links")}>
             {links.data?.toReversed().map((link) => (

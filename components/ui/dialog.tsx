@@ -11,7 +11,7 @@ import { isComposing } from "./keys";
 
 const SIZES = { sm: "max-w-md", md: "max-w-2xl", lg: "h-[44rem] max-w-4xl", xl: "h-[52rem] max-w-7xl" };
 
-interface DialogProps {
+export interface DialogProps {
   title: string;
   description?: string;
   size?: keyof typeof SIZES;
@@ -97,6 +97,10 @@ export function confirm(options: {
       }
     />
   ));
+}
+
+export function confirmDiscarding(): Promise<boolean> {
+  return confirm({ title: t("Discard your changes?"), action: t("Discard"), danger: true });
 }
 
 interface PromptOptions {

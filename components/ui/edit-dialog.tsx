@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { t } from "@/components/i18n";
 import { Button } from "./button";
-import { confirm, Dialog } from "./dialog";
+import { confirmDiscarding, Dialog } from "./dialog";
 import { Callout } from "./states";
 
 interface EditDialogProps {
@@ -17,8 +17,7 @@ interface EditDialogProps {
 export function EditDialog({ title, changed, save, onClose, children }: EditDialogProps): ReactNode {
   const saving = useMutation({ mutationFn: async () => save(), onSuccess: () => onClose() });
   async function leave(): Promise<void> {
-    if (!changed || (await confirm({ title: t("Discard your changes?"), action: t("Discard"), danger: true })))
-      onClose();
+    if (!changed || (await confirmDiscarding())) onClose();
   }
   return (
     <Dialog

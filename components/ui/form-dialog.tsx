@@ -1,13 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useId } from "react";
+import { type ReactNode, useId, useRef } from "react";
 import { t } from "@/components/i18n";
 import { Button } from "./button";
-import { Dialog } from "./dialog";
-import { isComposing } from "./keys";
+import { confirmDiscarding, Dialog, type DialogProps, showDialog } from "./dialog";
+import { Form } from "./form";
 import { Callout } from "./states";
 
-interface FormDialogProps {
-  title: string;
+interface FormDialogProps extends Pick<DialogProps, "title" | "description" | "size"> {
   /** In place of Save. */
   action?: string;
   /** The dialog closes when this resolves, and shows the error when it rejects. */
@@ -15,51 +14,63 @@ interface FormDialogProps {
   onClose(): void;
   /** A button at the far end of the footer. */
   extra?: ReactNode;
+  /** Leaving after a change asks first. For a form that can hold a long text. */
+  guarded?: boolean;
   children: ReactNode;
 }
 
 /** A dialog around named fields, with Cancel and Save. */
-export function FormDialog({ title, action, onSave, onClose, extra, children }: FormDialogProps): ReactNode {
+export function FormDialog({
+  action,
+  onSave,
+  onClose,
+  extra,
+  guarded,
+  children,
+  ...frame
+}: FormDialogProps): ReactNode {
   const id = useId();
   const save = useMutation({ mutationFn: onSave, onSuccess: () => onClose() });
+  const changed = useRef(false);
+
+  async function leave(): Promise<void> {
+    if (!guarded || !changed.current || (await confirmDiscarding())) onClose();
+  }
+
   return (
     <Dialog
-      title={title}
-      onClose={onClose}
+      {...frame}
+      onClose={leave}
       footer={
         <>
           <div className="mr-auto">{extra}</div>
-          <Button onClick={onClose}>{t("Cancel")}</Button>
+          <Button onClick={leave}>{t("Cancel")}</Button>
           <Button type="submit" form={id} variant="primary" busy={save.isPending}>
             {action ?? t("Save")}
           </Button>
         </>
       }
     >
-      <form
+      <Form
         id={id}
         className="grid grid-cols-1 gap-3"
-        onKeyDown={(event) => event.key === "Enter" && isComposing(event) && event.preventDefault()}
-        onSubmit={(event) => {
-          event.preventDefault();
-          save.mutate(new FormData(event.currentTarget));
+        onChange={() => {
+          changed.current = true;
         }}
+        onSubmit={(form) => save.mutate(form)}
       >
         {children}
         {save.error && <Callout tone="danger">{save.error.message}</Callout>}
-      </form>
+      </Form>
     </Dialog>
   );
 }
 
-export function textOf(form: FormData, name: string): string {
-  return String(form.get(name) ?? "").trim();
-}
-
-/** A field's lines, trimmed, without the blank ones. */
-export function linesOf(form: FormData, name: string): string[] {
-  return textOf(form, name)
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
+/** Resolves when the form has been saved or left. */
+export function showForm(form: Omit<FormDialogProps, "onClose" | "children">, fields: ReactNode): Promise<void> {
+  return showDialog((close) => (
+    <FormDialog {...form} onClose={() => close()}>
+      {fields}
+    </FormDialog>
+  ));
 }

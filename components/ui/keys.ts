@@ -17,6 +17,21 @@ export function isSubmitKey(event: ReactKeyboardEvent): boolean {
   return event.ctrlKey || event.metaKey || !isTouchScreen();
 }
 
+/** Up and Down move the focus among `stops`, from the one that `isHere` picks, by default the one that has it. */
+export function moveFocusByArrows(
+  event: ReactKeyboardEvent,
+  stops: () => NodeListOf<HTMLElement>,
+  isHere = (stop: HTMLElement): boolean => stop === event.target,
+): void {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step || isComposing(event)) return;
+  const all = [...stops()];
+  const at = all.findIndex(isHere);
+  if (at < 0) return;
+  event.preventDefault();
+  all[at + step]?.focus();
+}
+
 const NAMES: Record<string, string> = {
   Backquote: "`",
   Backslash: "\\",

@@ -59,6 +59,11 @@ export function Callout({ tone = "info", className, children }: CalloutProps): R
   );
 }
 
+/** Stands in for an answer that has not come. */
+export function Unanswered({ error }: { error: { message: string } | null }): ReactNode {
+  return error ? <Callout tone="danger">{error.message}</Callout> : <Loading />;
+}
+
 const BADGES = {
   neutral: "bg-hover text-muted",
   accent: "bg-accent-soft text-accent",

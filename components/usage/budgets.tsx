@@ -3,13 +3,14 @@ import { Pencil, Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { boot, workspaceId } from "@/components/api/boot";
 import { api, queryClient, trpc } from "@/components/api/client";
-import { formatCost } from "@/components/chat/format";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
 import { Field, Input, Select } from "@/components/ui/fields";
-import { FormDialog, textOf } from "@/components/ui/form-dialog";
+import { textOf } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { formatCost } from "@/components/ui/format";
 import { SettingsSection } from "@/components/ui/sections";
-import { Badge, Callout, Loading, ProgressBar } from "@/components/ui/states";
+import { Badge, Callout, ProgressBar, Unanswered } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import type { Author } from "@/lib/session/types";
 import { type BudgetTarget, keyOf } from "@/lib/usage/inputs";
@@ -38,8 +39,7 @@ function targetsOf(known: { people: Author[]; workspaces: Author[] }): { target:
 export function AllBudgets(): ReactNode {
   const { data, error } = useQuery(trpc.usage.budgets.queryOptions(undefined, FRESH));
   const [editing, setEditing] = useState<BudgetState | "new" | "price" | null>(null);
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!data) return <Loading />;
+  if (error || !data) return <Unanswered error={error} />;
 
   const targets = targetsOf(data);
   const free = targets.filter(({ target }) => !data.budgets.some((budget) => keyOf(budget.target) === keyOf(target)));

@@ -1,5 +1,5 @@
-import { formatCost, formatCount } from "@/components/chat/format";
 import { t } from "@/components/i18n";
+import { formatCost, formatCount } from "@/components/ui/format";
 import type { Totals } from "@/server/usage/types";
 
 /** What the charts can show. */

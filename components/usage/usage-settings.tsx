@@ -3,11 +3,11 @@ import { ChartColumn } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { boot, can } from "@/components/api/boot";
 import { trpc } from "@/components/api/client";
-import { formatCost, formatCount } from "@/components/chat/format";
 import { t } from "@/components/i18n";
 import { Select } from "@/components/ui/fields";
+import { formatCost, formatCount } from "@/components/ui/format";
 import { SettingsSection } from "@/components/ui/sections";
-import { Callout, EmptyState, Loading } from "@/components/ui/states";
+import { Callout, EmptyState, Unanswered } from "@/components/ui/states";
 import { dayOf } from "@/lib/days";
 import type { Period } from "@/lib/usage/inputs";
 import type { Totals } from "@/server/usage/types";
@@ -58,8 +58,7 @@ function Choice<Key extends string>({ label, options, value, onChange }: ChoiceP
 
 function Report({ period, measure }: { period: Period; measure: Measure }): ReactNode {
   const { data, error } = useQuery(trpc.usage.report.queryOptions(period, { refetchOnMount: "always" }));
-  if (error) return <Callout tone="danger">{error.message}</Callout>;
-  if (!data) return <Loading />;
+  if (error || !data) return <Unanswered error={error} />;
   if (data.total.calls === 0) {
     return (
       <div className="rounded-lg border py-4">

@@ -21,7 +21,7 @@ const MAY_IMPORT: [folder: string, targets: string[]][] = [
   ["lib/", []],
   ["plugins/", []],
   ["components/ui/", ["lib/", "components/i18n/", "components/api/boot.ts"]],
-  ["components/api/", ["lib/"]],
+  ["components/api/", ["lib/", "components/i18n/"]],
   ["components/", ["lib/", "config/"]],
   ["app/", ["lib/", "components/"]],
   ["server/", ["lib/", "config/", "plugins/", "package.json"]],

@@ -6,9 +6,9 @@ import { FileIcon } from "@/components/files/file-icon";
 import { t } from "@/components/i18n";
 import { Badge, Spinner } from "@/components/ui/states";
 import type { ChangedFile, FileDiff } from "@/lib/session/types";
+import { type PatchLine, patchLines } from "@/lib/text/patch";
 import { useHighlighter } from "../markdown/use-highlighter";
 import { useExpanded } from "./expanded";
-import { type PatchLine, patchLines } from "./patch";
 import { useWholeText } from "./use-whole-text";
 
 const PREVIEW_FILES = 5;

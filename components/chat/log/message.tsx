@@ -4,12 +4,12 @@ import { type ReactNode, useMemo } from "react";
 import { currentAuthor } from "@/components/api/identity";
 import { AttachmentChip } from "@/components/composer/attachment-chip";
 import { t } from "@/components/i18n";
+import { formatMoment } from "@/components/ui/format";
 import { attachmentKey, uniqueAttachments } from "@/lib/attachments";
 import type { Attachment } from "@/lib/session/inputs";
 import { asideText } from "@/lib/session/message";
 import type { Author, UserMessage } from "@/lib/session/types";
 import { CopyButton } from "../copy-button";
-import { formatMoment } from "../format";
 import { useExpanded } from "./expanded";
 import { ShowMore } from "./show-more";
 

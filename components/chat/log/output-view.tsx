@@ -3,9 +3,9 @@ import { type ReactNode, useMemo, useState } from "react";
 import { VList } from "virtua";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
 import type { Clipped } from "@/lib/session/types";
 import { CopyButton } from "../copy-button";
-import { formatCount } from "../format";
 import { blobUrl, useWholeText } from "./use-whole-text";
 
 /** Browsers cap the height of an element, so of a longer text only the two ends are shown. */

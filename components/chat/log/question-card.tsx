@@ -4,7 +4,7 @@ import { create } from "zustand";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/fields";
-import { isComposing } from "@/components/ui/keys";
+import { Form } from "@/components/ui/form";
 import type { Answer } from "@/lib/session/inputs";
 import type { Question, QuestionPart, Resolution } from "@/lib/session/types";
 import { answerRequest } from "../turn-actions";
@@ -46,14 +46,10 @@ function Open({ rowKey, request }: { rowKey: string; request: QuestionPart }): R
     setSending(false);
   };
   return (
-    <form
+    <Form
       aria-label={t("Question from the agent")}
       className="grid grid-cols-1 gap-3 rounded-xl border border-accent/50 bg-raised p-3"
-      onKeyDown={(event) => event.key === "Enter" && isComposing(event) && event.preventDefault()}
-      onSubmit={(event) => {
-        event.preventDefault();
-        void send({ kind: "reply", answers });
-      }}
+      onSubmit={() => send({ kind: "reply", answers })}
     >
       {fields.map(({ key, question, draft }) => (
         <QuestionField
@@ -76,7 +72,7 @@ function Open({ rowKey, request }: { rowKey: string; request: QuestionPart }): R
           {t("Skip")}
         </Button>
       </div>
-    </form>
+    </Form>
   );
 }
 

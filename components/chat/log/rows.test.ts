@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { patchLines } from "./patch";
+import { patchLines } from "@/lib/text/patch";
 import { rowsOf } from "./rows";
 
 const message = (id, visibility = "visible") => ({ id, text: id, visibility });

@@ -11,10 +11,10 @@ import {
   useSession,
 } from "@/components/session/store";
 import { Button } from "@/components/ui/button";
+import { formatDuration } from "@/components/ui/format";
 import { Callout } from "@/components/ui/states";
-import { formatDuration } from "../format";
+import { useNow } from "@/components/ui/use-now";
 import { firstOpenRequest } from "../turn-actions";
-import { useNow } from "../use-now";
 import { UserBubble } from "./message";
 
 /** Below this, a running clock would only draw the eye. */

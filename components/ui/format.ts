@@ -19,6 +19,11 @@ export function formatCount(count: number): string {
   return count < 1000 ? String(count) : compact().format(count);
 }
 
+export function formatSize(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10));
+  return `${(bytes / 1024 ** power).toLocaleString(language(), { maximumFractionDigits: 1 })} ${["B", "KB", "MB", "GB"][power]}`;
+}
+
 export function formatCost(usd: number): string {
   if (usd > 0 && usd < 0.001) return "<$0.001";
   return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
