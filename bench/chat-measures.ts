@@ -5,14 +5,18 @@ import { watch } from "./page-probe";
 import { PAUSE_MS, type Run, SETTLE_MS, settledPage, withServer } from "./run";
 import { percentile } from "./stats";
 
+export async function compose(page: Page, composer: string, message: string): Promise<void> {
+  await page.locator(composer).first().click();
+  await page.keyboard.insertText(message);
+  await delay(PAUSE_MS);
+}
+
 export async function chat(run: Run): Promise<void> {
   const { chat: parts } = run.product;
   if (!parts) return;
   const say = async (page: Page, tag: string, chunks = 5, perSecond = 0): Promise<number[]> => {
     const message = script(tag, chunks, perSecond);
-    await page.locator(parts.composer).first().click();
-    await page.keyboard.insertText(message);
-    await delay(PAUSE_MS);
+    await compose(page, parts.composer, message);
     const sights = [
       { selector: parts.bubble, text: message },
       { selector: parts.log, text: `reply${tag}` },

@@ -4,11 +4,12 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Page } from "@playwright/test";
 import { ECHO_KEY, sinceInput, visit, watch } from "./page-probe";
 import { PAUSE_MS, type Run, SETTLE_MS, settledPage, withServer } from "./run";
+import { searchApi, searchPage } from "./search-measures";
 import { median, now, percentile } from "./stats";
-import { PROBES, probePath, searchTerm } from "./workspace";
+import { PROBES, probePath } from "./workspace";
 
 export async function start(run: Run): Promise<void> {
-  run.record("Start to first 200", await median(5, () => withServer(run, async (server) => server.startMs)));
+  run.record("Start to first 200", await median(7, () => withServer(run, async (server) => server.startMs)));
 }
 
 export function pageLoad(run: Run): Promise<void> {
@@ -17,8 +18,8 @@ export function pageLoad(run: Run): Promise<void> {
     run.record("Idle memory with one tab, PSS MiB", server.memory("Pss"));
     await page.close();
     const bytes: number[] = [];
-    const ms = await median(3, async () => {
-      const cold = await visit(run.browser, run.product.pageUrl(run.site), run.product.usable);
+    const ms = await median(5, async () => {
+      const cold = await visit(run, run.product.pageUrl(run.site), run.product.usable);
       bytes.push(cold.bytes);
       await cold.page.close();
       return cold.ms;
@@ -32,7 +33,7 @@ export function ide(run: Run): Promise<void> {
   return withServer(run, async () => {
     const page = await settledPage(run);
     await run.product.prepareIde?.(page);
-    for (const measure of [files, search, terminal, diskWrite]) await measure(run, page);
+    for (const measure of [files, searchPage, searchApi, terminal, diskWrite]) await measure(run, page);
     await page.close();
   });
 }
@@ -61,7 +62,7 @@ async function diskWrite({ product: { selectors }, site, record }: Run, page: Pa
   const path = join(site.folder, probePath(PROBES.length - 1));
   const original = readFileSync(path, "utf8");
   const followed = await median(5, async (round) => {
-    await delay(2 * PAUSE_MS);
+    await delay(PAUSE_MS);
     let writtenAt = 0;
     const { seen } = await watch(page, [{ selector: selectors.editor, text: `written_${round}` }], () => {
       writtenAt = now();
@@ -72,36 +73,14 @@ async function diskWrite({ product: { selectors }, site, record }: Run, page: Pa
   record("Disk write to open editor", followed);
 }
 
-async function search({ product, site, record }: Run, page: Page): Promise<void> {
-  const how = product.search;
-  const ms = await median(5, async (round) => {
-    const marker = searchTerm(round);
-    await delay(PAUSE_MS);
-    if ("path" in how) {
-      const asked = now();
-      if (!(await (await fetch(site.url + how.path(site, marker))).text()).includes(marker))
-        throw new Error("No match.");
-      return now() - asked;
-    }
-    await page.keyboard.press("Control+Shift+f");
-    await page.locator(how.input).first().fill("");
-    await delay(PAUSE_MS);
-    return sinceInput(page, { selector: how.results, text: marker }, async () => {
-      await page.keyboard.insertText(marker);
-      if (how.needsEnter) await page.keyboard.press("Enter");
-    });
-  });
-  record("Full-text search, first match", ms);
-}
-
 async function terminal({ product, record }: Run, page: Page): Promise<void> {
   await page.keyboard.press("Control+Backquote");
   await page.locator(product.selectors.terminal).first().waitFor();
-  await delay(SETTLE_MS);
+  await delay(SETTLE_MS / 2);
   await page.locator(product.selectors.terminal).first().click();
   for (let key = 0; key < 30; key++) {
     await page.keyboard.insertText(ECHO_KEY);
     await delay(60);
   }
-  record("Terminal echo, p50", percentile(await page.evaluate(() => window.probe.echoes), 50));
+  record("Terminal echo at the socket", percentile(await page.evaluate(() => window.probe.echoes), 50));
 }

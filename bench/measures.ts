@@ -1,18 +1,32 @@
 import { chatApi } from "./api-measures";
 import { chat } from "./chat-measures";
+import { longSession, loudTool } from "./history-measures";
 import { ide, pageLoad, start } from "./ide-measures";
+import { lostText } from "./loss-measures";
 import { memorySearch } from "./memory";
 import type { Run } from "./run";
-import { longSession, manySessions, manyViewers } from "./session-measures";
+import { manySessions, manyViewers } from "./session-measures";
 
-export const MEASURES: Record<string, (run: Run) => Promise<void>> = {
-  start,
-  page: pageLoad,
-  ide,
-  chat,
-  long: longSession,
-  many: manySessions,
-  api: chatApi,
-  viewers: manyViewers,
-  memory: memorySearch,
+/** Who a group is measured on, besides Wheelhouse as one person runs it. */
+export type Company = "peers" | "team" | "large";
+
+export interface Measures {
+  measure(run: Run): Promise<void>;
+  also: Company[];
+  /** It takes too long for every run, and is measured only when `--only` names it. */
+  optIn?: boolean;
+}
+
+export const MEASURES: Record<string, Measures> = {
+  start: { measure: start, also: ["peers", "team", "large"] },
+  page: { measure: pageLoad, also: ["peers", "team", "large"] },
+  ide: { measure: ide, also: ["peers", "team", "large"] },
+  chat: { measure: chat, also: ["peers", "team", "large"] },
+  long: { measure: longSession, also: ["peers"] },
+  many: { measure: manySessions, also: ["peers"] },
+  loss: { measure: lostText, also: ["peers"] },
+  output: { measure: loudTool, also: ["team"] },
+  api: { measure: chatApi, also: [] },
+  viewers: { measure: manyViewers, also: [] },
+  memory: { measure: memorySearch, also: [] },
 };

@@ -18,6 +18,20 @@ export function script(tag: string, chunks: number, perSecond: number): string {
 /** Each chunk carries the time it was sent, as `T<ms>T`. */
 export const STAMP = /T(\d{13}\.\d)T/g;
 
+/** With this tag each chunk is its own number, as `N<index>N`. */
+export const COUNTING = "counting";
+export const COUNT = /N(\d+)N/g;
+
+/** With this tag the model first runs a command that prints 20 MB, and replies once it is shown the end of that. */
+export const LOUD = "loud";
+const LOUD_LINES = 2_640_000;
+const LOUD_CALL = {
+  index: 0,
+  id: "loud",
+  type: "function",
+  function: { name: "bash", arguments: JSON.stringify({ command: `seq 1 ${LOUD_LINES}` }) },
+};
+
 /** Markdown that keeps a renderer busy: paragraphs, emphasis, lists and code blocks. */
 function filler(index: number): string {
   const place = index % 40;
@@ -33,12 +47,15 @@ export async function startBenchModel(): Promise<BenchModel> {
   const server = createServer(async (request, response) => {
     if (request.method !== "POST") return response.end(JSON.stringify({ data: [{ id: "bench" }] }));
     const body: { messages: unknown[]; tools?: unknown[] } = JSON.parse(await text(request));
-    const wanted = [...JSON.stringify(body.messages).matchAll(/script (\w+) (\d+) (\d+)/g)].at(-1);
+    const messages = JSON.stringify(body.messages);
+    const wanted = [...messages.matchAll(/script (\w+) (\d+) (\d+)/g)].at(-1);
     response.writeHead(200, { "content-type": "text/event-stream" });
+    const callsTool = body.tools && wanted?.[1] === LOUD && !messages.includes(String(LOUD_LINES - 1));
+    if (callsTool) send(response, { role: "assistant", tool_calls: [LOUD_CALL] });
     // A request without tools asks for a title.
-    if (body.tools && wanted) await stream(response, wanted[1] ?? "", Number(wanted[2]), Number(wanted[3]));
+    else if (body.tools && wanted) await stream(response, wanted[1] ?? "", Number(wanted[2]), Number(wanted[3]));
     else send(response, { content: "Benchmark" });
-    send(response, {}, "stop");
+    send(response, {}, callsTool ? "tool_calls" : "stop");
     response.end("data: [DONE]\n\n");
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -54,7 +71,7 @@ async function stream(response: ServerResponse, tag: string, chunks: number, per
   for (let index = 0; index < chunks && !response.destroyed; index++) {
     const wait = perSecond ? start + ((index + 1) * 1000) / perSecond - now() : 0;
     if (wait > 0) await delay(wait);
-    send(response, { content: `T${now().toFixed(1)}T${filler(index)}` });
+    send(response, { content: tag === COUNTING ? `N${index}N ` : `T${now().toFixed(1)}T${filler(index)}` });
   }
   send(response, { content: `\n\nend${tag}` });
 }

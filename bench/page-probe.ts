@@ -1,15 +1,18 @@
 import type { Browser, Page } from "@playwright/test";
-import type { Sight } from "./products/types";
+import type { Sight, Site } from "./products/types";
 
 /** The key that the terminal measure types. Nothing else on a product's sockets holds it. */
 export const ECHO_KEY = "§";
+
+const LOAD_LIMIT_MS = 30_000;
+const ACTION_LIMIT_MS = 10_000;
 
 interface Probe {
   /** When the last key or text went in. All times are wall-clock milliseconds. */
   lastInput: number;
   echoes: number[];
   /** Resolves to the time when the text is first in the DOM. */
-  see(sight: Sight): Promise<number>;
+  see(sight: Sight, limitMs: number): Promise<number>;
 }
 
 declare global {
@@ -28,9 +31,9 @@ function installProbe(echoKey: string): void {
   window.probe = {
     lastInput: 0,
     echoes: [],
-    see: (sight) =>
+    see: (sight, limitMs) =>
       new Promise((resolve, reject) => {
-        setTimeout(() => reject(new Error(`"${sight.text}" did not show within 20 seconds.`)), 20_000);
+        setTimeout(() => reject(new Error(`"${sight.text}" did not show within ${limitMs / 1000} seconds.`)), limitMs);
         const check = (): void => {
           if (!has(sight)) return;
           observer.disconnect();
@@ -81,11 +84,17 @@ export interface Visit {
 }
 
 /** Opens an address in a new browser profile, with nothing cached. */
-export async function visit(browser: Browser, url: string, sight: Sight): Promise<Visit> {
+export async function visit(
+  { browser, site }: { browser: Browser; site: Site },
+  url: string,
+  sight: Sight,
+): Promise<Visit> {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const cookies = [...(site.headers.cookie ?? "").matchAll(/([^=; ]+)=([^;]+)/g)];
+  await page.context().addCookies(cookies.map(([, name = "", value = ""]) => ({ name, value, url })));
   // tsx names functions through a helper, which the page must have too.
   await page.addInitScript(
-    `globalThis.__name = (f) => f; (${installProbe})(${JSON.stringify(ECHO_KEY)}); window.usable = probe.see(${JSON.stringify(sight)})`,
+    `globalThis.__name = (f) => f; (${installProbe})(${JSON.stringify(ECHO_KEY)}); window.usable = probe.see(${JSON.stringify(sight)}, ${LOAD_LIMIT_MS})`,
   );
   await page.goto(url, { waitUntil: "commit" });
   const [ms = 0, bytes = 0] = await page.evaluate<number[]>(
@@ -100,7 +109,10 @@ export async function watch(
   sights: Sight[],
   act: () => unknown,
 ): Promise<{ input: number; seen: number[] }> {
-  const pending = await page.evaluateHandle((all) => ({ seen: Promise.all(all.map(window.probe.see)) }), sights);
+  const pending = await page.evaluateHandle(
+    ({ all, limitMs }) => ({ seen: Promise.all(all.map((sight) => window.probe.see(sight, limitMs))) }),
+    { all: sights, limitMs: ACTION_LIMIT_MS },
+  );
   await act();
   return pending.evaluate(async ({ seen }) => ({ seen: await seen, input: window.probe.lastInput }));
 }

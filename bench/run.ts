@@ -20,8 +20,18 @@ export async function withServer<T>({ product, site }: Run, work: (server: Runni
   return work(server).finally(server.stop);
 }
 
-export async function settledPage({ product, site, browser }: Run, settleMs = SETTLE_MS): Promise<Page> {
-  const { page } = await visit(browser, product.pageUrl(site), product.usable);
+export async function settledPage(run: Run, settleMs = SETTLE_MS): Promise<Page> {
+  const { page } = await visit(run, run.product.pageUrl(run.site), run.product.usable);
   await delay(settleMs);
   return page;
+}
+
+/** The most memory that the server holds during `work`, in MiB. */
+export async function peakRss(server: RunningServer, work: () => Promise<unknown>): Promise<number> {
+  let peak = 0;
+  const sampler = setInterval(() => {
+    peak = Math.max(peak, server.memory("Rss"));
+  }, 100);
+  await work().finally(() => clearInterval(sampler));
+  return Math.max(peak, server.memory("Rss"));
 }

@@ -1,6 +1,7 @@
-import { spawn } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import { memoryOf, unlessGone, withDescendants } from "./processes";
 import type { Product, Site } from "./products/types";
 import { now } from "./stats";
 
@@ -11,55 +12,52 @@ export interface RunningServer {
   /** In MiB, over the server's whole process tree. */
   memory(kind: "Pss" | "Rss"): number;
   stop(): Promise<void>;
+  /** Ends the whole tree with no warning. */
+  kill(): Promise<void>;
+}
+
+const running = new Set<ChildProcess>();
+
+/** Ends the servers that a failed or interrupted measure left. */
+export function killProducts(): void {
+  for (const { pid } of running) killAll(withDescendants(pid as number));
+}
+
+function killAll(pids: number[]): void {
+  for (const pid of pids) unlessGone(() => process.kill(pid, "SIGKILL"), false);
 }
 
 export async function startProduct(product: Product, site: Site): Promise<RunningServer> {
   const { command, args, env } = product.launch(site);
   const start = now();
   const child = spawn(command, args, { cwd: site.folder, env: { ...site.env, ...env }, stdio: "ignore" });
-  const exited = new Promise((resolve) => child.once("exit", resolve));
+  await once(child, "spawn");
+  running.add(child);
+  const exited = once(child, "exit").then(() => running.delete(child));
   const answers = (): Promise<boolean> =>
     fetch(site.url + product.healthPath, { signal: AbortSignal.timeout(1000) }).then(
       ({ ok }) => ok,
       () => false,
     );
   while (!(await answers())) {
-    if (child.exitCode !== null || now() - start > START_LIMIT_MS) throw new Error(`${product.name} did not start.`);
-    await delay(10);
+    if (!running.has(child) || now() - start > START_LIMIT_MS) throw new Error(`${product.name} did not start.`);
+    await delay(5);
   }
   const tree = (): number[] => withDescendants(child.pid as number);
+  async function kill(pids: number[]): Promise<void> {
+    killAll(pids);
+    await exited;
+  }
   return {
     startMs: now() - start,
-    memory(kind) {
-      const kib = (pid: number): number =>
-        Number(read(`/proc/${pid}/smaps_rollup`).match(`\\n${kind}:\\s+(\\d+)`)?.[1] ?? 0);
-      return tree().reduce((sum, pid) => sum + kib(pid), 0) / 1024;
-    },
+    memory: (kind) => memoryOf(tree(), kind),
     async stop() {
+      if (!running.has(child)) return;
       const pids = tree();
       child.kill();
       await Promise.race([exited, delay(3000)]);
-      for (const pid of pids) unlessGone(() => process.kill(pid, "SIGKILL"), false);
-      await exited;
+      await kill(pids);
     },
+    kill: () => kill(tree()),
   };
-}
-
-function withDescendants(pid: number): number[] {
-  const tasks = unlessGone(() => readdirSync(`/proc/${pid}/task`), []);
-  const children = tasks.flatMap((task) => read(`/proc/${pid}/task/${task}/children`).match(/\d+/g) ?? []);
-  return [pid, ...children.flatMap((child) => withDescendants(Number(child)))];
-}
-
-function read(path: string): string {
-  return unlessGone(() => readFileSync(path, "utf8"), "");
-}
-
-/** A process can end between being listed and being looked at. */
-function unlessGone<T>(action: () => T, otherwise: T): T {
-  try {
-    return action();
-  } catch {
-    return otherwise;
-  }
 }

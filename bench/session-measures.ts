@@ -1,8 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { STAMP, script } from "./model";
-import { visit } from "./page-probe";
-import { type Run, SETTLE_MS, withServer } from "./run";
-import { median, now, percentile } from "./stats";
+import { type Run, withServer } from "./run";
+import { now, percentile } from "./stats";
 
 /** Starts sessions all at once, and resolves to their ids and times to first token once all have ended. */
 export async function stream(
@@ -28,24 +27,6 @@ export async function stream(
     return { id, ms };
   };
   return Promise.all(Array.from({ length: count }, (_, n) => one(`s${n}`))).finally(api.close);
-}
-
-export async function longSession(run: Run): Promise<void> {
-  const { chat: parts } = run.product;
-  if (!parts) return;
-  const [session] = await withServer(run, () => stream(run, 1, 40, 0).finally(() => delay(SETTLE_MS)));
-  for (const messages of [1000, 10_000]) {
-    const url = parts.lengthen(run.site, session?.id ?? "", messages / 2);
-    const open = async (): Promise<number> => {
-      const { page, ms } = await visit(run.browser, url, { selector: parts.log, text: "ends0" });
-      await page.close();
-      return ms;
-    };
-    run.record(
-      `Open a ${messages.toLocaleString("en")}-message session, cold`,
-      await withServer(run, () => median(3, open)),
-    );
-  }
 }
 
 export async function manySessions(run: Run): Promise<void> {

@@ -14,13 +14,23 @@ export interface Probe {
 }
 
 /** Files with names and text of their own, for the measures to look for. */
-export const PROBES: Probe[] = ["quince", "walrus", "zephyr", "jigsaw", "kumquat", "vortex"].map((word) => ({
+export const PROBES: Probe[] = [
+  "quince",
+  "walrus",
+  "zephyr",
+  "jigsaw",
+  "kumquat",
+  "vortex",
+  "banjo",
+  "fjord",
+  "oxbow",
+].map((word) => ({
   name: `${word}-probe.txt`,
   marker: `marker_${[...word].reverse().join("")}`,
 }));
 
 export function probePath(index: number): string {
-  return `packages/${WORDS[index * 3]}/fixtures/for-the-benchmark/${PROBES[index]?.name}`;
+  return `packages/${WORDS[index * 2]}/fixtures/for-the-benchmark/${PROBES[index]?.name}`;
 }
 
 /** A committed repository of `count` source files of 1 to 6 KB, three folders deep. The same on every run. */
@@ -51,6 +61,6 @@ export function generateWorkspace(folder: string, count: number, env: NodeJS.Pro
 
 /** A name that is in one generated file. No measure opens that file, so no product can answer from an editor's buffer. */
 export function searchTerm(round: number): string {
-  const n = 777 + round * 1234;
+  const n = 777 + round * 613;
   return `${WORDS[n % WORDS.length]}${n}_0`;
 }

@@ -31,6 +31,10 @@ export function codeServer(command: string): Product {
       editor: ".editor-instance .view-lines",
       terminal: ".xterm",
     },
-    search: { input: ".search-view .search-container textarea", results: ".search-view .results", needsEnter: true },
+    searchPage: {
+      input: ".search-view .search-container textarea",
+      results: ".search-view .results",
+      needsEnter: true,
+    },
   };
 }

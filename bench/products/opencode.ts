@@ -54,7 +54,10 @@ export const opencode: Product = {
     editor: "diffs-container",
     terminal: "[data-component=terminal]",
   },
-  search: { path: (_, text) => `find?pattern=${text}` },
+  searchApi: ({ url }) => ({
+    search: async (text, onText) => onText(await (await fetch(`${url}find?pattern=${text}`)).text()),
+    close() {},
+  }),
   chat: {
     composer: "[contenteditable=true]",
     bubble: "[data-component=user-message]",

@@ -8,6 +8,8 @@ export interface Site {
   port: number;
   url: string;
   modelUrl: string;
+  /** What signs a request in. */
+  headers: Record<string, string>;
 }
 
 export interface Launch {
@@ -22,6 +24,12 @@ export interface Sight {
   text: string;
 }
 
+export interface SearchApi {
+  /** Resolves when the answer is whole. `onText` gets its raw text as it arrives. */
+  search(text: string, onText: (text: string) => void): Promise<void>;
+  close(): void;
+}
+
 export interface ChatApi {
   /** Starts a session with a message, and resolves to its id. `onText` gets the raw stream that carries the reply. */
   start(message: string, onText: (text: string) => void): Promise<string>;
@@ -33,14 +41,16 @@ export interface Product {
   name: string;
   launch(site: Site): Launch;
   healthPath: string;
+  /** Runs once, on a new data folder with the server up. Returns the site's `headers`. */
+  signIn?(site: Site): Promise<Record<string, string>>;
   pageUrl(site: Site): string;
   /** What shows when the page can be used. */
   usable: Sight;
   /** Gets the page to where files can be opened. */
   prepareIde?(page: Page): Promise<void>;
   selectors: { quickOpenInput: string; quickOpenOption: string; editor: string; terminal: string };
-  /** Its search box and results, or, without a search page, the API path that searches. */
-  search: { input: string; results: string; needsEnter?: boolean } | { path(site: Site, text: string): string };
+  searchPage?: { input: string; results: string; needsEnter?: boolean };
+  searchApi?(site: Site): SearchApi;
   chat?: {
     composer: string;
     bubble: string;

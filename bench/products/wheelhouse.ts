@@ -3,9 +3,17 @@ import Sqlite from "better-sqlite3";
 import { nanoid } from "nanoid";
 import type { SessionHead, Turn } from "@/lib/session/types";
 import { connect } from "@/test/support/client";
+import { foundTeam } from "@/test/support/people";
 import { CLI } from "@/test/support/process";
 import { TOKEN } from "@/test/support/workspace";
-import type { Product } from "./types";
+import type { Product, Site } from "./types";
+
+/** The page's own kind of connection, and the workspace that it opens. */
+function open({ url, headers }: Site): ReturnType<typeof connect> & { workspaceId: Promise<string> } {
+  const client = connect(url, undefined, headers);
+  const workspaceId = client.fetch("/api/me").then(async (response) => (await response.json()).workspaceId);
+  return { ...client, workspaceId };
+}
 
 export const wheelhouse: Product = {
   name: "Wheelhouse",
@@ -15,6 +23,7 @@ export const wheelhouse: Product = {
     env: { OPENAI_BASE_URL: modelUrl, OPENAI_API_KEY: "dummy", WHEELHOUSE_MODEL: "openai:bench" },
   }),
   healthPath: "health",
+  signIn: async () => ({ authorization: `Bearer ${TOKEN}` }),
   pageUrl: ({ url }) => `${url}?token=${TOKEN}`,
   // The tree needs an answer from the server, and comes after the composer.
   usable: { selector: "[role=tree]", text: "README.md" },
@@ -24,14 +33,30 @@ export const wheelhouse: Product = {
     editor: ".view-lines",
     terminal: ".xterm",
   },
-  search: { input: "aside [aria-label='Search']", results: "[aria-label='Search results']" },
+  searchPage: { input: "aside [aria-label='Search']", results: "[aria-label='Search results']" },
+  searchApi(site) {
+    const client = open(site);
+    return {
+      async search(pattern, onText) {
+        const input = { workspaceId: await client.workspaceId, pattern };
+        await new Promise<void>((onComplete, onError) => {
+          client.api.search.find.subscribe(input, {
+            onData: (data) => onText(JSON.stringify(data)),
+            onComplete,
+            onError,
+          });
+        });
+      },
+      close: client.disconnect,
+    };
+  },
   chat: {
     composer: "[aria-label='Message']",
     bubble: "[role=log]",
     log: "[role=log]",
-    async api({ url }) {
-      const client = connect(url);
-      const { workspaceId }: { workspaceId: string } = await (await client.fetch("/api/me")).json();
+    async api(site) {
+      const client = open(site);
+      const workspaceId = await client.workspaceId;
       return {
         async start(text, onText) {
           const sessionId = nanoid();
@@ -43,8 +68,8 @@ export const wheelhouse: Product = {
         close: client.disconnect,
       };
     },
-    watch({ url }, sessionId, onText) {
-      const client = connect(url);
+    watch({ url, headers }, sessionId, onText) {
+      const client = connect(url, undefined, headers);
       client.api.sessions.watch.subscribe({ sessionId }, { onData: ({ data }) => onText(JSON.stringify(data)) });
       return client.disconnect;
     },
@@ -76,4 +101,19 @@ export const wheelhouse: Product = {
       return `${url}s/${sessionId}?token=${TOKEN}`;
     },
   },
+};
+
+/** With accounts, and the workspace in a sandbox. */
+export const wheelhouseTeam: Product = {
+  ...wheelhouse,
+  launch(site) {
+    const usual = wheelhouse.launch(site);
+    return { ...usual, args: [...usual.args, "--team"] };
+  },
+  async signIn({ url }) {
+    const { admin, disconnectAll } = await foundTeam(url);
+    disconnectAll();
+    return { cookie: admin.cookie };
+  },
+  pageUrl: ({ url }) => url,
 };
