@@ -24,6 +24,7 @@ import session from "../session/zh.json";
 import sessions from "../sessions/zh.json";
 import settings from "../settings/zh.json";
 import shell from "../shell/zh.json";
+import store from "../store/zh.json";
 import subAgents from "../sub-agents/zh.json";
 import team from "../team/zh.json";
 import terminal from "../terminal/zh.json";
@@ -58,6 +59,7 @@ export const zh: Record<string, string> = {
   ...sessions,
   ...settings,
   ...shell,
+  ...store,
   ...subAgents,
   ...team,
   ...terminal,

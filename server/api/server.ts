@@ -8,6 +8,7 @@ import { hostAndPort } from "@/server/local-url";
 import type { Services } from "@/server/services";
 import { trustedProxies } from "./client-address";
 import { builtFrontEnd, devFrontEnd } from "./front-end";
+import { refusingInOutage } from "./outage";
 import { createHttpApp, requestListener } from "./requests";
 import { upgradeListener } from "./upgrades";
 
@@ -22,7 +23,7 @@ export async function listen(services: Services): Promise<Listening> {
   const { config, lifetime } = services;
   // A mistake in the list stops the start, not a sign-in.
   trustedProxies(config);
-  const gate = await createGate(services);
+  const gate = refusingInOutage(await createGate(services), services);
   const server = createServer();
   const base = config.baseUrl?.pathname ?? "/";
   const frontEnd = config.dev ? await devFrontEnd(config, server, gate.token) : builtFrontEnd(config);
@@ -51,7 +52,7 @@ export async function bind(server: Server, config: Config): Promise<string> {
   });
   config.port = (server.address() as AddressInfo).port;
   const host = ["0.0.0.0", "::"].includes(config.host) ? "localhost" : config.host;
-  return `http://${host.includes(":") ? `[${host}]` : host}:${config.port}/`;
+  return `http://${hostAndPort(host, config.port)}/`;
 }
 
 function listenError(error: NodeJS.ErrnoException, host: string, port: number): AppError {

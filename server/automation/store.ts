@@ -7,7 +7,7 @@ export class AutomationStore {
   constructor(private readonly db: Database) {}
 
   async automations(): Promise<Automation[]> {
-    const rows = await this.db.selectFrom("automations").select("automation").execute();
+    const rows = await this.db.selectFrom("automations").select("automation").orderBy("added_at").execute();
     return rows.map((row) => JSON.parse(row.automation));
   }
 
@@ -17,7 +17,7 @@ export class AutomationStore {
     return this.db.transaction().execute(async (trx) => {
       await trx
         .insertInto("automations")
-        .values({ id: saved.id, workspace_id: saved.workspaceId, automation })
+        .values({ id: saved.id, workspace_id: saved.workspaceId, automation, added_at: Date.now() })
         .onConflict((conflict) => conflict.column("id").doUpdateSet({ automation }))
         .execute();
       if (!run) return;

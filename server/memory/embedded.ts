@@ -14,6 +14,7 @@ const MAX_MATCHES = 8000;
 const MAX_COMMON_TERMS = 8;
 /** The best matches are read, and ranked again with their lengths. */
 const MIN_SHORTLIST = 50;
+const EPISODES_PER_INSERT = 200;
 
 /** Episodes in our own database, found by its full-text index. */
 export class EmbeddedStore implements EpisodeStore {
@@ -97,5 +98,18 @@ export class EmbeddedStore implements EpisodeStore {
       await trx.deleteFrom("episodes").where("id", "=", Number(id)).execute();
       await sql`delete from episode_terms where rowid = ${BigInt(id)}`.execute(trx);
     });
+  }
+}
+
+/** Fills an empty index from the episodes, as after they were copied from another database. */
+export async function indexEpisodes(db: Database): Promise<void> {
+  const index = termIndexOf(db);
+  const episodes = db.selectFrom("episodes").selectAll().orderBy("id").limit(EPISODES_PER_INSERT);
+  for (let after = 0; ; ) {
+    const page = await episodes.where("id", ">", after).execute();
+    if (page.length === 0) return;
+    const rows = page.map((row) => sql`(${BigInt(row.id)}, ${index.document(indexTerms(row.scope, row))})`);
+    await sql`insert into episode_terms (rowid, terms) values ${sql.join(rows)}`.execute(db);
+    after = page.at(-1)?.id ?? after;
   }
 }

@@ -2,11 +2,9 @@ import Sqlite from "better-sqlite3";
 import { z } from "zod";
 import { messageOf } from "@/lib/errors";
 
-/** A backup is a gzipped tar of this manifest and of the folder `DATA`. */
+/** A backup is a gzipped tar of this manifest and of the folder `DATA`, whose database is always a SQLite file. */
 export const MANIFEST = "wheelhouse-backup.json";
 export const DATA = "data";
-export const DATABASE = "wheelhouse.db";
-export const LOCK = "server.lock";
 
 export const manifestSchema = z.object({
   format: z.literal(1),

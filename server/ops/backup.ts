@@ -4,11 +4,20 @@ import { dirname, join, sep } from "node:path";
 import Sqlite from "better-sqlite3";
 import { create } from "tar";
 import { AppError, messageOf } from "@/lib/errors";
-import { DATA, DATABASE, LOCK, MANIFEST, type Manifest } from "./backup-format";
+import {
+  assertNotOnPostgres,
+  DATABASE,
+  hasSqlite,
+  LOCK,
+  POSTGRES_ID,
+  readPostgresId,
+} from "@/server/store/data-folder";
+import { DATA, MANIFEST, type Manifest } from "./backup-format";
 
 /** What belongs to one run of the server, or can be installed again. */
 const LEFT_OUT = [
   LOCK,
+  POSTGRES_ID,
   "server.json",
   "cloning",
   "agents",
@@ -24,9 +33,15 @@ interface Copy {
 }
 
 /** Writes a backup of a data folder, whether or not a server is using it. */
-export async function backUp(options: { dataDir: string; file: string; version: string }): Promise<void> {
-  const { file, version } = options;
-  if (!existsSync(join(options.dataDir, DATABASE))) {
+export async function backUp(options: {
+  dataDir: string;
+  file: string;
+  version: string;
+  databaseUrl?: string | null;
+}): Promise<void> {
+  const { file, version, databaseUrl } = options;
+  if (!databaseUrl) await assertNotOnPostgres(options.dataDir);
+  if (!hasSqlite(options.dataDir) && !(await readPostgresId(options.dataDir))) {
     throw new AppError("not_found", `${options.dataDir} holds no Wheelhouse data. Pass its folder as --data-dir.`);
   }
   if (existsSync(file)) throw new AppError("conflict", `${file} already exists. Choose another name.`);
@@ -45,7 +60,8 @@ export async function backUp(options: { dataDir: string; file: string; version: 
     const copy = join(staging, DATA);
     await mkdir(copy, { mode: 0o700 });
     // The database goes first, so that each upload and checkpoint it names is on disk before the files are listed.
-    snapshotDatabase(join(dataDir, DATABASE), join(copy, DATABASE));
+    if (databaseUrl) await (await import("./postgres")).snapshotPostgres(dataDir, databaseUrl, join(copy, DATABASE));
+    else snapshotDatabase(join(dataDir, DATABASE), join(copy, DATABASE));
     const manifest: Manifest = { format: 1, version, createdAt: new Date().toISOString(), dataDir, links: [] };
     await copyFolder(dataDir, "", { folder: copy, links: manifest.links });
     await writeFile(join(staging, MANIFEST), JSON.stringify(manifest));

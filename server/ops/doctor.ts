@@ -7,11 +7,11 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import WebSocket from "ws";
 import { AppError, messageOf } from "@/lib/errors";
-import type { Config } from "@/server/config";
+import { type Config, takeDatabaseUrl } from "@/server/config";
 import { checkSandbox } from "@/server/runner/sandbox/check";
-import { lockDataDir } from "@/server/store/data-folder";
+import { assertNotOnPostgres, DATABASE, LOCK, lockDataDir } from "@/server/store/data-folder";
 import { existingFolder } from "@/server/workspaces";
-import { DATABASE, databaseFault, LOCK } from "./backup-format";
+import { databaseFault } from "./backup-format";
 
 const LOW_DISK_BYTES = 2 ** 30;
 const WAIT_MS = 10_000;
@@ -28,6 +28,7 @@ type Check = () => Promise<string | { warn: string }>;
 /** Checks what a server started with `config` would need. It changes nothing. */
 export async function doctor(config: Config): Promise<Finding[]> {
   const { dataDir, packageRoot } = config;
+  const databaseUrl = takeDatabaseUrl(config);
   const versionOf = async (command: string): Promise<string> => {
     const { stdout } = await promisify(execFile)(command, ["--version"], { env: config.env as NodeJS.ProcessEnv });
     return stdout.split("\n")[0] ?? "";
@@ -52,6 +53,8 @@ export async function doctor(config: Config): Promise<Finding[]> {
     Workspace: () => existingFolder(config.folder).then(() => config.folder),
     "Data folder": () => checkDataFolder(dataDir),
     async Database() {
+      if (databaseUrl) return (await import("./postgres")).checkPostgres(dataDir, databaseUrl);
+      await assertNotOnPostgres(dataDir);
       const path = join(dataDir, DATABASE);
       if (!existsSync(path)) return "will be made at the first start";
       const fault = databaseFault(path);

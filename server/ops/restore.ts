@@ -7,11 +7,16 @@ import { createGunzip } from "node:zlib";
 import Sqlite from "better-sqlite3";
 import { extract } from "tar";
 import { AppError, messageOf } from "@/lib/errors";
-import { lockDataDir } from "@/server/store/data-folder";
-import { DATA, DATABASE, databaseFault, LOCK, MANIFEST, type Manifest, manifestSchema } from "./backup-format";
+import { DATABASE, LOCK, lockDataDir } from "@/server/store/data-folder";
+import { DATA, databaseFault, MANIFEST, type Manifest, manifestSchema } from "./backup-format";
 
-/** Unpacks a backup into a new or empty data folder. If anything is wrong, the folder stays as it was. */
-export async function restore({ dataDir, file }: { dataDir: string; file: string }): Promise<Manifest> {
+/** Unpacks a backup into a new or empty data folder and database. If anything is wrong, both stay as they were. */
+export async function restore(options: {
+  dataDir: string;
+  file: string;
+  databaseUrl?: string | null;
+}): Promise<Manifest> {
+  const { dataDir, file, databaseUrl } = options;
   if (!existsSync(file)) throw new AppError("not_found", `${file} does not exist.`);
   const hadLock = existsSync(join(dataDir, LOCK));
   if (hadLock) lockDataDir(dataDir).close();
@@ -33,6 +38,10 @@ export async function restore({ dataDir, file }: { dataDir: string; file: string
     const data = join(staging, DATA);
     moveWorkspaces(join(data, DATABASE), manifest.dataDir, dirname(staging));
     await chmod(dataDir, 0o700);
+    if (databaseUrl) {
+      await (await import("./postgres")).moveToPostgres(data, databaseUrl);
+      for (const name of [DATABASE, LOCK]) await rm(join(data, name));
+    }
     for (const name of await readdir(data)) await rename(join(data, name), join(dataDir, name));
     restored = true;
     return manifest;

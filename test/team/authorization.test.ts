@@ -30,7 +30,7 @@ const RIGHTS = {
   admin: { server: ALL, workspace: ALL, session: ALL },
 };
 /** Signing in, and what brings a credential of its own. */
-const UNGUARDED = /^(GET \/health|POST \/sign-in(\/.+)?|GET \/auth\/callback\/oidc|ALL \/.+)$/;
+const UNGUARDED = /^(GET \/(health|ready)|POST \/sign-in(\/.+)?|GET \/auth\/callback\/oidc|ALL \/.+)$/;
 
 const allows = (caller, { right, scope }) => RIGHTS[caller][scope]?.includes(right) ?? false;
 const procedures = Object.entries(appRouter._def.procedures).map(([name, { _def }]) => ({

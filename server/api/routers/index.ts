@@ -19,6 +19,7 @@ import { providersRouter } from "./providers";
 import { reviewRouter } from "./review";
 import { searchRouter } from "./search";
 import { sessionsRouter } from "./sessions";
+import { storeRouter } from "./store";
 import { subSessionsRouter } from "./sub-sessions";
 import { accountRouter, membersRouter, peopleRouter, sharesRouter } from "./team";
 import { terminalsRouter } from "./terminals";
@@ -50,6 +51,7 @@ export const appRouter = router({
   search: searchRouter,
   sessions: sessionsRouter,
   shares: sharesRouter,
+  store: storeRouter,
   subSessions: subSessionsRouter,
   terminals: terminalsRouter,
   usage: usageRouter,

@@ -13,7 +13,7 @@ export interface AutomationTables {
     created_at: number;
   };
   /** A schedule or a workflow, as JSON. */
-  automations: { id: string; workspace_id: string; automation: string };
+  automations: { id: string; workspace_id: string; automation: string; added_at: number };
   automation_runs: { id: string; automation_id: string; status: string; started_at: number; run: string };
   plugin_values: { plugin: string; key: string; value: string };
   /** Turns whose completion a plugin has yet to be told of. */
@@ -41,6 +41,7 @@ export const automationMigration: Migration = {
     await termIndex.execute(db);
     await table("automations", "workspace_id", "automation")
       .addColumn("id", "text", (c) => c.primaryKey())
+      .addColumn("added_at", "double precision", (c) => c.notNull())
       .execute();
     await table("automation_runs", "status", "run")
       .addColumn("id", "text", (c) => c.primaryKey())
@@ -52,9 +53,8 @@ export const automationMigration: Migration = {
       .on("automation_runs")
       .columns(["automation_id", "started_at"])
       .execute();
-    await table("plugin_values", "plugin", "key", "value")
-      .addPrimaryKeyConstraint("plugin_values_key", ["plugin", "key"])
-      .execute();
+    await table("plugin_values", "plugin", "key", "value").execute();
+    await db.schema.createIndex("plugin_values_key").unique().on("plugin_values").columns(["plugin", "key"]).execute();
     await table("plugin_watches", "plugin", "turn_id")
       .addColumn("session_id", "text", (c) => c.notNull().references("sessions.id").onDelete("cascade"))
       .execute();

@@ -8,6 +8,7 @@ export interface CoreTables {
     root: string;
     parent_id: string | null;
     removed: number;
+    volume: string | null;
     added_at: Generated<number>;
   };
 }
@@ -16,9 +17,10 @@ export const coreMigration: Migration = {
   async up(db) {
     await db.schema
       .createTable("settings")
-      .addColumn("key", "text", (c) => c.primaryKey())
+      .addColumn("key", "text", (c) => c.notNull())
       .addColumn("value", "text", (c) => c.notNull())
       .execute();
+    await db.schema.createIndex("settings_key").unique().on("settings").column("key").execute();
     await db.schema
       .createTable("workspaces")
       .addColumn("id", "text", (c) => c.primaryKey())
@@ -26,6 +28,7 @@ export const coreMigration: Migration = {
       .addColumn("root", "text", (c) => c.notNull())
       .addColumn("parent_id", "text")
       .addColumn("removed", "integer", (c) => c.notNull())
+      .addColumn("volume", "text")
       .addColumn("added_at", "double precision", (c) => c.notNull().defaultTo(0))
       .execute();
     await db.schema.createIndex("workspaces_root").unique().on("workspaces").column("root").execute();

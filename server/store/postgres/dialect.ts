@@ -23,8 +23,8 @@ const MAX_WAITING_STATEMENTS = 100_000;
 /** SQLite compares text by its bytes, and its integers have 64 bits. */
 const COLUMN_TYPES: Record<string, string> = { text: 'text collate "C"', integer: "bigint" };
 
-/** A path can be longer than an index entry's 2,704 bytes, so columns of these names are indexed by their digests. */
-const PATH_COLUMNS = ["path", "root"];
+/** Paths and plugins' keys can outgrow an index entry's 2,704 bytes, so columns of these names are indexed by digest. */
+const LONG_COLUMNS = ["path", "root", "key"];
 
 /** Makes the migrations and queries that are written for SQLite mean the same here. */
 class Compiler extends PostgresQueryCompiler {
@@ -47,8 +47,8 @@ class Compiler extends PostgresQueryCompiler {
 }
 
 function asIndexed(node: OperationNode): OperationNode {
-  const isPath = ColumnNode.is(node) && PATH_COLUMNS.includes(node.column.name);
-  return isPath ? RawNode.create(["md5(", ")"], [node]) : node;
+  const isLong = ColumnNode.is(node) && LONG_COLUMNS.includes(node.column.name);
+  return isLong ? RawNode.create(["md5(", ")"], [node]) : node;
 }
 
 /** Whoever migrates holds the leader's lock and has a transaction open already. */
