@@ -13,3 +13,6 @@ export interface Boot {
   /** Null on a one-person server. The workspace is blank on a share link's page, and with an `entry`. */
   team: { shared: boolean; entry?: Entry } | null;
 }
+
+/** Without a team, a browser's calls carry this beside its cookie. */
+export const PAGE_KEY_PARAMETER = "page_key";

@@ -9,6 +9,8 @@ import { Callout } from "./states";
 interface FormDialogProps extends Pick<DialogProps, "title" | "description" | "size"> {
   /** In place of Save. */
   action?: string;
+  /** The action destroys something. */
+  danger?: boolean;
   /** The dialog closes when this resolves, and shows the error when it rejects. */
   onSave(form: FormData): Promise<unknown>;
   onClose(): void;

@@ -23,7 +23,9 @@ function withDialogs(show: (dialogs: typeof import("./dialogs")) => Promise<void
   return import("./dialogs").then(show).catch(reportError);
 }
 
+export const newWorkspace = (): Promise<void> => withDialogs((dialogs) => dialogs.askForName());
 export const openFolder = (): Promise<void> => withDialogs((dialogs) => dialogs.askForFolder());
 export const cloneRepository = (): Promise<void> => withDialogs((dialogs) => dialogs.askForClone());
 export const closeWorkspace = (): Promise<void> => withDialogs((dialogs) => dialogs.askToClose());
+export const deleteWorkspace = (): Promise<void> => withDialogs((dialogs) => dialogs.askToDelete());
 export const removeWorktree = (): Promise<void> => withDialogs((dialogs) => dialogs.askToRemoveWorktree());

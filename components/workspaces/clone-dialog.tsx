@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useState } from "react";
+import { boot } from "@/components/api/boot";
 import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
@@ -35,7 +36,11 @@ export function CloneDialog({ close }: { close(): void }): ReactNode {
   return (
     <Dialog
       title={t("Clone a repository")}
-      description={t("It becomes a new workspace in the server's data folder.")}
+      description={
+        boot.team?.pods
+          ? t("It becomes a new workspace, on a volume of its own.")
+          : t("It becomes a new workspace in the server's data folder.")
+      }
       onClose={close}
       footer={
         <>

@@ -1,7 +1,15 @@
 import { boot } from "@/components/api/boot";
 import { t } from "@/components/i18n";
 import type { Command } from "@/components/shell/command";
-import { cloneRepository, closeWorkspace, newWorktreeSession, openFolder, removeWorktree } from "./actions";
+import {
+  cloneRepository,
+  closeWorkspace,
+  deleteWorkspace,
+  newWorkspace,
+  newWorktreeSession,
+  openFolder,
+  removeWorktree,
+} from "./actions";
 
 const isWorktree = boot.workspace.parentId !== null;
 
@@ -16,6 +24,7 @@ function openSwitcher(): void {
 
 export const workspacesCommands: Command[] = [
   { id: "workspaces.switch", title: t("Workspace: Switch"), run: openSwitcher },
+  { id: "workspaces.create", needs: "admin", title: t("Workspace: New"), run: newWorkspace },
   { id: "workspaces.open", needs: "admin", title: t("Workspace: Open a Folder"), run: openFolder },
   { id: "workspaces.clone", needs: "admin", title: t("Git: Clone a Repository"), run: cloneRepository },
   {
@@ -30,6 +39,13 @@ export const workspacesCommands: Command[] = [
     title: t("Workspace: Close"),
     when: () => !boot.isHome && !isWorktree,
     run: closeWorkspace,
+  },
+  {
+    id: "workspaces.delete",
+    needs: "admin",
+    title: t("Workspace: Delete with Its Volume"),
+    when: () => boot.team?.pods === true && !boot.isHome && !isWorktree,
+    run: deleteWorkspace,
   },
   {
     id: "workspaces.removeWorktree",

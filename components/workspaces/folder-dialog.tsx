@@ -40,6 +40,11 @@ export function FolderDialog({ close }: { close(): void }): ReactNode {
   return (
     <Dialog
       title={t("Open a folder")}
+      description={
+        boot.team?.pods
+          ? t("It is copied to a volume of its own. A closed workspace comes back with the volume that it had.")
+          : undefined
+      }
       onClose={close}
       footer={
         <>

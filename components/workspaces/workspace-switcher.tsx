@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronDown, Download, Folder, FolderOpen, GitFork, Trash2, X } from "lucide-react";
+import { ChevronDown, Download, Folder, FolderOpen, FolderPlus, GitFork, Trash2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { boot, workspaceId } from "@/components/api/boot";
 import { trpc } from "@/components/api/client";
@@ -9,6 +9,8 @@ import { Badge } from "@/components/ui/states";
 import {
   cloneRepository,
   closeWorkspace,
+  deleteWorkspace,
+  newWorkspace,
   newWorktreeSession,
   openFolder,
   removeWorktree,
@@ -31,11 +33,21 @@ export function WorkspaceSwitcher(): ReactNode {
       run: () => id !== workspaceId && switchWorkspace(id),
     })),
     "separator",
+    { needs: "admin", label: t("New workspace"), icon: FolderPlus, run: newWorkspace },
     { needs: "admin", label: t("Open a folder"), icon: FolderOpen, run: openFolder },
     { needs: "admin", label: t("Clone a repository"), icon: Download, run: cloneRepository },
     { needs: "run", label: t("New session in a worktree"), icon: GitFork, run: newWorktreeSession },
     !boot.isHome && "separator",
     !boot.isHome && !isWorktree && { needs: "admin", label: t("Close workspace"), icon: X, run: closeWorkspace },
+    !boot.isHome &&
+      !isWorktree &&
+      boot.team?.pods === true && {
+        needs: "admin",
+        label: t("Delete workspace"),
+        icon: Trash2,
+        danger: true,
+        run: deleteWorkspace,
+      },
     !boot.isHome &&
       isWorktree && { needs: "run", label: t("Remove worktree"), icon: Trash2, danger: true, run: removeWorktree },
   ];

@@ -12,16 +12,20 @@ export function expandFolder({ env }: Config, typed: string): string {
   throw new AppError("bad_request", "Give the folder's full path on the server, starting with / or ~.");
 }
 
-/** The folders that a partly typed path could go on to, each ending in a slash. */
-export async function suggestFolders(config: Config, typed: string): Promise<string[]> {
+/** The folders that a partly typed path could go on to, each ending in a slash. `elsewhere` are not on this disk. */
+export async function suggestFolders(config: Config, typed: string, elsewhere: string[] = []): Promise<string[]> {
   const parent = typed.slice(0, typed.lastIndexOf("/") + 1);
   if (!/^~?\//.test(parent)) return [];
   const start = typed.slice(parent.length).toLowerCase();
-  const entries = await readdir(expandFolder(config, parent), { withFileTypes: true }).catch(() => []);
-  return entries
-    .filter((entry) => entry.isDirectory() && entry.name.toLowerCase().startsWith(start))
-    .filter(({ name }) => start.startsWith(".") || !name.startsWith("."))
-    .map(({ name }) => join(parent, name, "/"))
+  const folder = expandFolder(config, parent);
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const names = [
+    ...entries.flatMap((entry) => (entry.isDirectory() ? entry.name : [])),
+    ...elsewhere.flatMap((path) => (path.startsWith(folder) ? path.slice(folder.length).split("/", 1) : [])),
+  ];
+  return [...new Set(names)]
+    .filter((name) => name.toLowerCase().startsWith(start) && (start.startsWith(".") || !name.startsWith(".")))
+    .map((name) => join(parent, name, "/"))
     .sort()
     .slice(0, MAX_SUGGESTIONS);
 }

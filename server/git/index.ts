@@ -1,14 +1,15 @@
+import type { CloneUpdate } from "@/lib/git/types";
 import { KeyedQueue } from "@/lib/keyed-queue";
 import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
-import { Cloner } from "./clone";
+import { clone } from "./clone";
 import { LiveStatus } from "./live-status";
 
 export interface Git {
   status(workspaceId: string): LiveStatus;
   /** Runs one of a person's git actions, after those before it. It resolves once the status shows the result. */
   change<T>(workspaceId: string, action: (runner: Runner) => Promise<T>, options?: ChangeOptions): Promise<T>;
-  clone: Cloner["clone"];
+  clone(url: string, signal?: AbortSignal): AsyncGenerator<CloneUpdate>;
 }
 
 interface ChangeOptions {
@@ -20,7 +21,6 @@ export function createGit(deps: Deps<"config" | "lifetime" | "workspaces" | "doc
   const { lifetime, workspaces, documents, checkpoints } = deps;
   const statuses = new Map<string, LiveStatus>();
   const queues = new KeyedQueue();
-  const cloner = new Cloner(deps);
 
   lifetime.onClose(documents.onPersonWrite(({ workspaceId }) => statuses.get(workspaceId)?.hint()));
   lifetime.onClose(checkpoints.onChange((workspaceId) => statuses.get(workspaceId)?.hint()));
@@ -48,6 +48,6 @@ export function createGit(deps: Deps<"config" | "lifetime" | "workspaces" | "doc
         }
       });
     },
-    clone: (url, signal) => cloner.clone(url, signal),
+    clone: (url, signal) => clone(workspaces, url, signal),
   };
 }

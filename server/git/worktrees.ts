@@ -1,4 +1,4 @@
-import { mkdir, realpath, rm, rmdir } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { customAlphabet } from "nanoid";
 import { AppError } from "@/lib/errors";
@@ -33,17 +33,16 @@ export async function addWorktree(
     throw new AppError("bad_request", "A worktree needs a git repository with at least one commit.");
   }
   const id = shortId();
-  await mkdir(join(config.dataDir, "worktrees"), { recursive: true });
   const folder = join(await realpath(config.dataDir), "worktrees", id);
   const root = join(folder, location.prefix);
   if (!isWithin(folder, root)) throw new AppError("bad_request", "Git named a folder outside the repository.");
-  await mkdir(folder);
+  await workspaces.makeFolder(parentId, folder);
   const job = workspaces.borrow(folder, parentId);
   try {
     await runGit(job.runner, ["worktree", "add", "--quiet", "-b", `wheelhouse/${id}`, folder, "HEAD"]);
     await job.runner.exec({ command: "mkdir", args: ["-p", root] });
   } catch (error) {
-    await rmdir(folder).catch(() => {});
+    await workspaces.deleteFolder(parentId, folder, "if empty").catch(() => {});
     throw error;
   } finally {
     await job.close();
@@ -79,7 +78,8 @@ export async function removeWorktree(
   { config, workspaces }: Deps<"config" | "workspaces">,
   id: string,
 ): Promise<{ keptBranch: string | null }> {
-  const parent = workspaces.runner(parentOf(workspaces.get(id)));
+  const parentId = parentOf(workspaces.get(id));
+  const parent = workspaces.runner(parentId);
   const worktree = workspaces.runner(id);
   const { branch, conflicts, staged, unstaged } = await readRepository(worktree);
   const changed = [...new Set([...conflicts, ...staged, ...unstaged].map(({ path }) => path))];
@@ -96,7 +96,7 @@ export async function removeWorktree(
     }
     // With its sandbox gone, nothing can swap a folder for a link while the files are deleted.
     await workspaces.remove(id);
-    await rm(sandboxed, { recursive: true, force: true });
+    await workspaces.deleteFolder(parentId, sandboxed);
     await runGit(parent, ["worktree", "remove", sandboxed]);
   } else {
     await runGit(parent, ["worktree", "remove", await topFolder(worktree)]);

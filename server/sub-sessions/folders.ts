@@ -1,4 +1,3 @@
-import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { nanoid } from "nanoid";
 import { z } from "zod";
@@ -46,7 +45,7 @@ export class Folders {
     if (kind === "empty") {
       const name = nanoid(8);
       const root = join(config.dataDir, "folders", name);
-      await mkdir(root, { recursive: true });
+      await workspaces.makeFolder(top, root);
       const { id } = await workspaces.add({ root, name: `${workspaces.get(top).name} (${name})`, parentId: top });
       await this.#known.set({ ...this.#known.get(), [id]: null });
       return id;
@@ -111,7 +110,7 @@ export class Folders {
   /** Whether it holds work that exists nowhere else. */
   async holdsWork(id: string): Promise<boolean> {
     const { workspaces } = this.deps;
-    if (!this.#known.get()[id]) return (await readdir(workspaces.get(id).root)).length > 0;
+    if (!this.#known.get()[id]) return (await workspaces.runner(id).files.list("")).length > 0;
     const copy = workspaces.runner(id);
     return (await workingTree(copy)) !== (await revision(copy, `${await this.#shared(id)}^{tree}`));
   }
@@ -135,7 +134,7 @@ export class Folders {
     await workspaces.remove(id);
     const { [id]: _gone, ...rest } = this.#known.get();
     await this.#known.set(rest);
-    if (!branch) return rm(folder, { recursive: true, force: true });
+    if (!branch) return workspaces.deleteFolder(parentId, folder);
     await git.change(parentId, async (top) => {
       await runGit(top, ["worktree", "remove", "--force", folder]);
       await attemptGit(top, ["branch", "--delete", "--force", branch]);

@@ -5,7 +5,9 @@ import type { RemoteRunner } from "@/server/runner/remote";
 import { createSandboxes } from "@/server/runner/sandbox";
 import { realOrNull } from "@/server/runner/sandbox/programs";
 import type { Deps } from "@/server/services";
-import type { Runners, Workspace } from "./types";
+import { homeFolder, stateFolder } from "./folders";
+import type { Runners } from "./on-disk";
+import type { Workspace } from "./types";
 import { worktreeFolder } from "./worktree-folder";
 
 /** A sandbox for each workspace. `all` gives the workspaces as they are now. */
@@ -39,7 +41,7 @@ export async function sandboxedRunners(
 
     open(workspace) {
       const { id, root } = workspace;
-      const kept = { stateDir: join(dataDir, "state", id), home: join(dataDir, "homes", id) };
+      const kept = { stateDir: stateFolder(dataDir, id), home: homeFolder(dataDir, id) };
       return track(sandboxes.runner({ root, kept, folders: () => foldersOf(workspace) }));
     },
 

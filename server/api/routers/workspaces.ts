@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
 import { listPaths } from "@/lib/git/paths";
+import { latest } from "@/lib/latest";
 import { authorize } from "@/server/auth/authorize";
 import { expandFolder, suggestFolders } from "@/server/git/folders";
 import { committingAs } from "@/server/git/identity";
 import { addWorktree, mergeBack, parentOf, removeWorktree } from "@/server/git/worktrees";
+import type { Services } from "@/server/services";
 import { refuseWhileWorking } from "@/server/sessions/working";
+import type { Volumes, Workspace } from "@/server/workspaces/types";
 import { procedure, router, workspaceProcedure } from "../trpc";
 import { commitMessage } from "./git";
 
@@ -13,6 +16,25 @@ const line = z
   .string()
   .max(4096)
   .regex(/^[^\0\n]*$/, "must be one line");
+
+const folderName = z
+  .string()
+  .trim()
+  .normalize()
+  .regex(/^[^./\\\p{Cc}][^/\\\p{Cc}]*$/u, "must not be empty, start with a dot or hold a slash")
+  .max(80);
+
+async function refuseWhileNeeded(services: Services, workspace: Workspace): Promise<void> {
+  if (services.workspaces.list().some(({ parentId }) => parentId === workspace.id)) {
+    throw new AppError("conflict", `${workspace.name} has worktrees. Remove them first.`);
+  }
+  await refuseWhileWorking(services, workspace.id);
+}
+
+function volumesOf({ workspaces }: Services): Volumes {
+  if (workspaces.volumes) return workspaces.volumes;
+  throw new AppError("bad_request", "This server does not run its workspaces on Kubernetes.");
+}
 
 export const workspacesRouter = router({
   list: procedure("view").query(({ ctx: { services, actor } }) =>
@@ -24,13 +46,22 @@ export const workspacesRouter = router({
 
   suggestFolders: procedure("admin")
     .input(z.object({ typed: line }))
-    .query(({ ctx, input }) => suggestFolders(ctx.services.config, input.typed)),
+    .query(({ ctx, input }) =>
+      suggestFolders(ctx.services.config, input.typed, ctx.services.workspaces.volumes?.closedRoots()),
+    ),
 
   open: procedure("admin")
     .input(z.object({ path: line }))
     .mutation(({ ctx: { services }, input }) =>
       services.workspaces.add({ root: expandFolder(services.config, input.path) }),
     ),
+
+  create: procedure("admin")
+    .input(z.object({ name: folderName }))
+    .mutation(async ({ ctx, input }) => {
+      const draft = await ctx.services.workspaces.draft(input.name);
+      return draft.finish().finally(draft.close);
+    }),
 
   /** Unsubscribing cancels it. */
   clone: procedure("admin")
@@ -39,12 +70,33 @@ export const workspacesRouter = router({
 
   /** Takes it off the list. Its files stay. */
   close: workspaceProcedure("admin").mutation(async ({ ctx: { services, workspace } }) => {
-    if (services.workspaces.list().some(({ parentId }) => parentId === workspace.id)) {
-      throw new AppError("conflict", `${workspace.name} has worktrees. Remove them first.`);
-    }
-    refuseWhileWorking(services, workspace.id);
+    await refuseWhileNeeded(services, workspace);
     await services.workspaces.remove(workspace.id);
   }),
+
+  /** Deletes its files for good, so the caller must repeat its name. */
+  deleteVolume: workspaceProcedure("admin")
+    .input(z.object({ name: line }))
+    .mutation(async ({ ctx: { services, workspace }, input }) => {
+      if (input.name.trim().normalize() !== workspace.name.trim().normalize()) {
+        throw new AppError("bad_request", `Nothing was deleted: the workspace's name is "${workspace.name}".`);
+      }
+      await refuseWhileNeeded(services, workspace);
+      await services.workspaces.deleteVolume(workspace.id);
+    }),
+
+  /** Watching starts no pod. */
+  pod: workspaceProcedure("view").subscription(({ ctx: { services, workspace }, signal }) => {
+    const volumes = volumesOf(services);
+    return latest(
+      () => volumes.status(workspace.id),
+      (listener) => volumes.onChange(workspace.id, listener),
+      signal,
+    );
+  }),
+
+  /** Reading a file starts the pod too, so this asks for no more than that does. */
+  startPod: workspaceProcedure("view").mutation(({ ctx }) => volumesOf(ctx.services).start(ctx.workspace.id)),
 
   /** Asked of a worktree, it makes a sibling. */
   addWorktree: workspaceProcedure("run").mutation(({ ctx: { services, actor, workspace } }) => {

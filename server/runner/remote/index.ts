@@ -10,6 +10,8 @@ import { Tunnel } from "./tunnel";
 export interface RemoteRunner extends Runner {
   /** Ends the runner and its processes. The next call, or any watch, starts a new one. */
   restart(): Promise<void>;
+  /** Starts the runner if need be, and keeps it until `release` is called. */
+  hold(): Promise<{ release(): void }>;
 }
 
 /** A runner in another process, which `launch` starts on demand. Most calls take one round trip. */
@@ -96,6 +98,7 @@ export function createRemoteRunner(options: RemoteOptions): RemoteRunner {
 
     connect,
     fetch: fetchOver(connect),
+    hold: () => supervisor.hold(),
     restart: () => supervisor.stop(),
     close() {
       closed.abort();

@@ -9,6 +9,7 @@ import { contains } from "../confinement";
 import { createRemoteRunner, type RemoteRunner } from "../remote";
 import type { Forward } from "../remote/protocol";
 import type { Launched } from "../remote/supervisor";
+import { admitFolder } from "./admission";
 import { startSandbox, type Tools } from "./bubblewrap";
 import { checkSandbox, findTools } from "./check";
 import type { View } from "./mounts";
@@ -18,9 +19,6 @@ import { blockedRanges, sandboxEnvironment, sharedPaths, sharedPorts } from "./s
 
 /** The folders of the data folder that every sandbox may read. */
 const SHARED_DATA = ["agents", "skills"];
-/** Where in the data folder a sandbox may work. */
-const WORKING_DATA = /^\/(projects|worktrees|cloning|agents)\/./;
-const SYSTEM_FOLDER = /^\/(usr|etc|home|tmp|var)?$|^\/(proc|sys|dev|sandbox)(\/|$)/;
 
 export interface Place {
   root: string;
@@ -67,15 +65,7 @@ export async function createSandboxes(config: Settings, log: Logger): Promise<Sa
   function admit(root: string): void {
     const coversHome = serverHome !== null && contains(root, serverHome);
     const exposed = onPath.find((folder) => contains(root, folder) && !(coversHome && contains(serverHome, folder)));
-    const reasons: [applies: boolean, what: string][] = [
-      [SYSTEM_FOLDER.test(root), "is a system folder"],
-      [root === serverHome, "is the server's home folder"],
-      [root === packageRoot || within(runtime, root), "holds what the server itself runs"],
-      [contains(dataDir, root) && !WORKING_DATA.test(root.slice(dataDir.length)), "belongs to the data folder"],
-      [exposed !== undefined, `holds ${exposed}, which is on the server's PATH`],
-    ];
-    const what = reasons.find(([applies]) => applies)?.[1];
-    if (what) throw new AppError("bad_request", `${root} ${what}, so it cannot be a workspace of a team.`);
+    admitFolder(root, { dataDir, serverHome, exposed, holdsProgram: root === packageRoot || within(runtime, root) });
   }
 
   function viewOf({ kept, folders }: Place): View {
@@ -114,7 +104,8 @@ export async function createSandboxes(config: Settings, log: Logger): Promise<Sa
   };
 }
 
-function forwardsOf(config: Settings, ports: number[]): Forward[] {
+/** The server's own port, and `ports` of its loopback. */
+export function forwardsOf(config: Settings, ports: number[]): Forward[] {
   const own = config.port > 0 ? [{ host: ownHost(config), port: config.port }] : [];
   return [...own, ...ports.filter((port) => port !== config.port).map((port) => ({ host: "localhost", port }))];
 }

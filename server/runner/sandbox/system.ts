@@ -3,6 +3,9 @@ import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpat
 /** Not under /home, where a workspace could lie inside it. */
 export const SANDBOX_HOME = "/sandbox/home";
 export const SANDBOX_HOSTNAME = "wheelhouse";
+/** A workspace does not see its worktrees, so git must not take them for deleted. */
+export const GIT_CONFIG =
+  "[user]\nname = Wheelhouse\nemail = team@wheelhouse.invalid\n[gc]\nworktreePruneExpire = never\n";
 
 const PROGRAM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 /** The rest of /etc is left out: it is where the server's own keys and certificates are usually kept. */
@@ -43,8 +46,7 @@ export function systemFiles(): Record<string, string> {
     "/etc/group": `sandbox:x:${gid}:\nnogroup:x:65534:\n`,
     "/etc/hosts": `127.0.0.1 localhost ${SANDBOX_HOSTNAME}\n${readText("/etc/hosts")}`,
     "/etc/resolv.conf": `nameserver ${NAME_SERVER}\n${search}`,
-    // A workspace does not see its worktrees, so git must not take them for deleted.
-    "/etc/gitconfig": "[user]\nname = Wheelhouse\nemail = team@wheelhouse.invalid\n[gc]\nworktreePruneExpire = never\n",
+    "/etc/gitconfig": GIT_CONFIG,
   };
 }
 

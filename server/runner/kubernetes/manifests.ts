@@ -1,0 +1,114 @@
+import type { V1ObjectMeta, V1PersistentVolumeClaim, V1Pod, V1Secret } from "@kubernetes/client-node";
+import { SANDBOX_HOME } from "../sandbox/system";
+import { RUNNER_PORT } from "./link";
+import type { KubernetesSettings } from "./settings";
+
+export const INSTALLATION_LABEL = "wheelhouse/installation";
+/** On a volume from its creation until a workspace names it. Only such a volume is ever deleted unasked. */
+export const UNFINISHED = "wheelhouse/unfinished";
+
+/** The image's user. ssh looks for keys in this home whatever `HOME` says. */
+const USER = { id: 1000, home: "/home/node" };
+/** After `exec`, the key is in no process's variables or arguments, and on no disk. */
+const HAND_OVER_KEY = 'key=$RUNNER_KEY; unset RUNNER_KEY; exec "$@" <<END\n$key\nEND\n';
+
+/** What all of one installation's objects have in common. */
+export interface Site {
+  settings: KubernetesSettings;
+  installation: string;
+  dataDir: string;
+  /** The runner's program, which the image has at the same paths as the server. */
+  command: string[];
+}
+
+/** A workspace's volume, pod and secret all have this name. */
+export interface Named {
+  name: string;
+  root: string;
+}
+
+function metadataOf({ settings, installation }: Site, { name, root }: Named, more = {}): V1ObjectMeta {
+  return {
+    name,
+    labels: {
+      ...settings.POD.labels,
+      "app.kubernetes.io/managed-by": "wheelhouse",
+      "app.kubernetes.io/component": "runner",
+      [INSTALLATION_LABEL]: installation,
+    },
+    annotations: { ...more, "wheelhouse/root": root },
+  };
+}
+
+export function claimManifest(site: Site, named: Named): V1PersistentVolumeClaim {
+  return {
+    metadata: metadataOf(site, named, { [UNFINISHED]: "true" }),
+    spec: {
+      accessModes: ["ReadWriteOnce"],
+      storageClassName: site.settings.STORAGE_CLASS,
+      resources: { requests: { storage: site.settings.STORAGE } },
+    },
+  };
+}
+
+export function secretManifest(site: Site, named: Named, key: Buffer): V1Secret {
+  return { metadata: metadataOf(site, named), immutable: true, stringData: { key: key.toString("hex") } };
+}
+
+/** Folders keep the paths that they have on one machine, so git's worktrees and agents' histories survive a move. */
+export function podManifest(site: Site, named: Named): V1Pod {
+  const { name, root } = named;
+  const { labels: _labels, annotations, imagePullPolicy, ...placement } = site.settings.POD;
+  const mounts = [
+    { name: "tmp", mountPath: "/tmp" },
+    { name: "var-tmp", mountPath: "/var/tmp" },
+    { name: "volume", subPath: "files", mountPath: root },
+    { name: "volume", subPath: "data", mountPath: site.dataDir },
+    { name: "volume", subPath: "home", mountPath: SANDBOX_HOME },
+    { name: "volume", subPath: "home", mountPath: USER.home },
+  ];
+  return {
+    metadata: metadataOf(site, named, annotations),
+    spec: {
+      ...placement,
+      restartPolicy: "Never",
+      terminationGracePeriodSeconds: 10,
+      automountServiceAccountToken: false,
+      enableServiceLinks: false,
+      // The pod's first process then reaps what shells and agents leave behind.
+      shareProcessNamespace: true,
+      securityContext: {
+        runAsNonRoot: true,
+        runAsUser: USER.id,
+        runAsGroup: USER.id,
+        fsGroup: USER.id,
+        fsGroupChangePolicy: "OnRootMismatch",
+        seccompProfile: { type: "RuntimeDefault" },
+      },
+      containers: [
+        {
+          name: "runner",
+          image: site.settings.IMAGE,
+          imagePullPolicy,
+          command: ["/bin/sh", "-c", HAND_OVER_KEY, "sh", ...site.command, String(RUNNER_PORT)],
+          workingDir: "/",
+          env: [{ name: "RUNNER_KEY", valueFrom: { secretKeyRef: { name, key: "key" } } }],
+          ports: [{ name: "runner", containerPort: RUNNER_PORT }],
+          resources: site.settings.RESOURCES,
+          securityContext: {
+            allowPrivilegeEscalation: false,
+            readOnlyRootFilesystem: true,
+            capabilities: { drop: ["ALL"] },
+          },
+          terminationMessagePolicy: "FallbackToLogsOnError",
+          volumeMounts: mounts.sort((a, b) => a.mountPath.length - b.mountPath.length),
+        },
+      ],
+      volumes: [
+        { name: "volume", persistentVolumeClaim: { claimName: name } },
+        { name: "tmp", emptyDir: {} },
+        { name: "var-tmp", emptyDir: {} },
+      ],
+    },
+  };
+}
