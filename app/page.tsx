@@ -14,7 +14,8 @@ const loading =
         const view = document.getElementById("boot")?.dataset.view;
         if (view === "entry") return (await import("@/components/team/entry-page")).EntryPage;
         if (view === "shared") return (await import("@/components/team/shared-page")).SharedPage;
-        return (await import("@/components/shell/shell")).Shell;
+        // Unlike `import()`, this puts the code among the page's first scripts, and still runs it only now.
+        return require("@/components/shell/shell").Shell;
       });
 
 export default function Page(): ReactNode {

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { STAMP, script } from "./model";
 import { type Run, withServer } from "./run";
 import { now, percentile } from "./stats";

@@ -1,4 +1,4 @@
-import { QueryClient } from "@tanstack/react-query";
+import { notifyManager, QueryClient } from "@tanstack/react-query";
 import { createTRPCClient, createWSClient, TRPCClientError, wsLink } from "@trpc/client";
 import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import { create } from "zustand";
@@ -22,6 +22,9 @@ export const api = createTRPCClient<AppRouter>({ links: [wsLink({ client: socket
 export function wasRefused(error: unknown): boolean {
   return error instanceof TRPCClientError && Boolean(error.data);
 }
+
+// By default an answer waits for a timer before it is drawn, and often misses a frame.
+notifyManager.setScheduler(queueMicrotask);
 
 export const queryClient = new QueryClient({
   defaultOptions: {

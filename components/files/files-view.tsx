@@ -1,5 +1,5 @@
 import { ChevronsDownUp, Crosshair, Ellipsis, FilePlus, FolderOpen, FolderPlus, History, Upload } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useDeferredValue, useEffect } from "react";
 import { useActiveFile } from "@/components/editor/open";
 import { t } from "@/components/i18n";
 import { IconButton } from "@/components/ui/button";
@@ -17,7 +17,8 @@ export function FilesView(): ReactNode {
   useListings();
   const root = useTree((tree) => tree.listings.get(""));
   const empty = useTree((tree) => rowsOf(tree).length === 0);
-  const activeFile = useActiveFile();
+  // The editor shows the file first, and then the tree follows.
+  const activeFile = useDeferredValue(useActiveFile());
   useEffect(() => {
     if (activeFile && !useTree.getState().selected.has(activeFile)) reveal(activeFile);
   }, [activeFile]);

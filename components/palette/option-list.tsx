@@ -1,11 +1,13 @@
 import clsx from "clsx";
-import { type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
+import { type KeyboardEvent, memo, type ReactNode, useEffect, useState } from "react";
 import { FileIcon } from "@/components/files/file-icon";
 import type { PathMatch } from "@/server/runner/types";
 
 export interface Option {
   key: string;
   content: ReactNode;
+  /** The file that picking it opens. */
+  file?: string;
   pick(): void;
 }
 
@@ -106,7 +108,7 @@ export function Matched({
 }
 
 /** A name, then its folder. */
-export function PathLabel({ path, kind, indexes }: PathMatch): ReactNode {
+export const PathLabel = memo(function PathLabel({ path, kind, indexes }: PathMatch): ReactNode {
   const nameStart = path.lastIndexOf("/") + 1;
   return (
     <>
@@ -119,4 +121,4 @@ export function PathLabel({ path, kind, indexes }: PathMatch): ReactNode {
       </span>
     </>
   );
-}
+});

@@ -1,13 +1,17 @@
 import { Search } from "lucide-react";
 import { Dialog } from "radix-ui";
-import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
+import { prefetchFile } from "@/components/editor/prefetch";
 import { t } from "@/components/i18n";
 import { isComposing } from "@/components/ui/keys";
 import { reportError } from "@/components/ui/toast";
 import { closePalette, openPalette, usePaletteText } from "./open";
 import { type Option, OptionList, optionId, useHighlight } from "./option-list";
 import { useResults } from "./results";
+
+/** An option that stays highlighted this long is likely to be picked. */
+const REST_MS = 120;
 
 /** It is part of the first page load, so that no key typed right after the shortcut is lost. */
 export function Palette(): ReactNode {
@@ -20,6 +24,20 @@ function OpenPalette({ text }: { text: string }): ReactNode {
   const { label, options, note, catchUp } = useResults(text);
   const highlight = useHighlight(text, options.length);
   const listId = useId();
+  const box = useRef<HTMLInputElement>(null);
+
+  const likelyFile = text && !catchUp ? options[highlight.index]?.file : undefined;
+  useEffect(() => {
+    if (likelyFile === undefined) return;
+    let release: (() => void) | undefined;
+    const timer = setTimeout(() => {
+      release = prefetchFile(likelyFile);
+    }, REST_MS);
+    return () => {
+      clearTimeout(timer);
+      release?.();
+    };
+  }, [likelyFile]);
 
   /** The focus goes back first, since a command may act on what had it, or move it elsewhere. */
   function close(picked?: Option): void {
@@ -42,11 +60,17 @@ function OpenPalette({ text }: { text: string }): ReactNode {
   const commands = text.startsWith(">");
   const listed = options.length > 0;
   return (
-    <Dialog.Root open onOpenChange={() => close()}>
+    // A modal dialog restyles the whole page as it opens and closes. The backdrop and the focus rule do its job.
+    <Dialog.Root open modal={false} onOpenChange={() => close()}>
       <Dialog.Portal>
         <div className="fixed inset-0 z-40 bg-black/15" />
         <Dialog.Content
+          aria-modal
           aria-describedby={undefined}
+          onFocusOutside={(event) => {
+            event.preventDefault();
+            box.current?.focus();
+          }}
           onOpenAutoFocus={(event) => event.preventDefault()}
           onCloseAutoFocus={(event) => event.preventDefault()}
           onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
@@ -56,6 +80,7 @@ function OpenPalette({ text }: { text: string }): ReactNode {
           <div className="flex shrink-0 items-center gap-2 border-b px-3">
             {!commands && <Search className="size-4 shrink-0 text-faint" aria-hidden />}
             <input
+              ref={box}
               // biome-ignore lint/a11y/noAutofocus: typing here is all the dialog is for
               autoFocus
               role="combobox"

@@ -61,6 +61,7 @@ export function useResults(text: string): Results {
   const toOptions = (found: PathMatch[]): Option[] =>
     rankFiles(path, found, recent, activeFile).map((match) => ({
       key: match.path,
+      file: match.path,
       pick: () => openFile(match.path, { line, column }),
       content: (
         <>
