@@ -11,7 +11,12 @@ export interface Boot {
   /** What the viewer may do here. The server enforces it; the page only hides what would be refused. */
   rights: Right[];
   /** Null on a one-person server. The workspace is blank on a share link's page, and with an `entry`. */
-  team: { shared: boolean; entry?: Entry } | null;
+  team: {
+    shared: boolean;
+    entry?: Entry;
+    /** Whether workspaces run in Kubernetes pods. */
+    pods?: boolean;
+  } | null;
 }
 
 /** Without a team, a browser's calls carry this beside its cookie. */

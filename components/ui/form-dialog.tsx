@@ -24,6 +24,7 @@ interface FormDialogProps extends Pick<DialogProps, "title" | "description" | "s
 /** A dialog around named fields, with Cancel and Save. */
 export function FormDialog({
   action,
+  danger,
   onSave,
   onClose,
   extra,
@@ -47,7 +48,7 @@ export function FormDialog({
         <>
           <div className="mr-auto">{extra}</div>
           <Button onClick={leave}>{t("Cancel")}</Button>
-          <Button type="submit" form={id} variant="primary" busy={save.isPending}>
+          <Button type="submit" form={id} variant={danger ? "danger" : "primary"} busy={save.isPending}>
             {action ?? t("Save")}
           </Button>
         </>

@@ -42,7 +42,7 @@ export async function renderPage(c: Context<HttpEnv>, frontEnd: FrontEnd, base: 
     ...common,
     workspace: workspace ?? workspaces.home,
     isHome: workspace?.id === workspaces.home.id,
-    team: team && { shared: false },
+    team: team && { shared: false, pods: workspaces.volumes !== null },
   };
   return render(c, frontEnd, base, boot, 200);
 }

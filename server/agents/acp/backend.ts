@@ -2,7 +2,7 @@ import { AgentError } from "@/lib/errors";
 import type { Backend, BackendStatus } from "@/server/agents/types";
 import type { Deps } from "@/server/services";
 import type { AgentSettings } from "./agent-settings";
-import { findInstalled, findNode, type Installed, onPath } from "./locate";
+import { findInstalled, findNode, type Installed, installFolder, onPath } from "./locate";
 import type { Profile } from "./profiles/types";
 import { unenforceable } from "./restrictions";
 import type { UploadCopies } from "./upload-copies";
@@ -63,13 +63,18 @@ export function createBackend(deps: BackendDeps, profile: Profile): Backend {
         throw new AgentError({ kind: "other", message, advice: "Use another agent, or drop that restriction." });
       }
       const command = options.setup.process?.command;
-      const program = command ? { state: "ready" as const, command, args: [] } : await findProgram(deps, profile);
+      const program = command
+        ? { state: "ready" as const, installed: null, command, args: [] }
+        : await findProgram(deps, profile);
       if (program.state !== "ready") {
         const advice =
           program.state === "unsupported"
             ? "Name a newer Node in Settings → Agents, or start Wheelhouse with one."
             : `${profile.release ? "Install it" : "Correct the command"} in Settings → Agents, then send the message again.`;
         throw new AgentError({ kind: "not_installed", message: program.detail, advice });
+      }
+      if (program.installed?.source === "data folder") {
+        await deps.workspaces.volumes?.mirror(options.workspaceId, installFolder(deps.config, profile.id));
       }
       const [{ openAccount, prepare }, { startAgent }] = await Promise.all([import("./prepare"), import("./agent")]);
       const account = openAccount(deps, profile, options);
