@@ -93,8 +93,9 @@ export class LiveDocument {
       act: (id, action) => {
         void this.host
           .exclusive(() => this.#act(viewer, action))
+          .finally(() => this.room.flushed())
           .then(() => null, messageOf)
-          .then((error) => this.room.send(viewer, { type: "done", id, error }));
+          .then((error) => viewer.send({ type: "done", id, error }));
       },
       detach: () => {
         this.room.leave(viewer);
@@ -124,6 +125,7 @@ export class LiveDocument {
       const carried = over && this.#conflicts.length === 0 ? over : null;
       const merged = over ? rebase(path, base ?? over.text, carried ? live : over.text, text) : text;
       const typed = carried && live !== carried.text ? await encodeText(live, carried) : null;
+      if (typed) await this.room.flushed();
       const written = await this.file.write(merged, over);
       if (!written) return false;
       if (carried) this.#ancestor = live;
@@ -153,7 +155,7 @@ export class LiveDocument {
     this.#closed = true;
     this.#unwatch();
     clearTimeout(this.#recheck);
-    await this.room.settled();
+    await this.room.close();
   }
 
   async #act(viewer: Viewer, action: DocumentAction): Promise<void> {
@@ -177,6 +179,8 @@ export class LiveDocument {
       const over = this.file.replaceable(this.#disk);
       const text = this.room.text;
       if (text === over?.text) return true;
+      // Typing that reached the file but not the store would, after a crash, come both from the disk and from its editor.
+      await this.room.flushed();
       const written = await this.file.write(text, over, this.#format);
       if (!written) return false;
       this.#ancestor = text;

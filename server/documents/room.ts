@@ -1,13 +1,17 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { nanoid } from "nanoid";
 import * as Y from "yjs";
 import type { Cursor, DocumentStatus, Peer, ServerMessage, UpdateSource } from "@/lib/documents/protocol";
 import { editYText, TEXT_NAME } from "@/lib/documents/y-text";
+import { createEmitter } from "@/lib/emitter";
+import { AppError, messageOf } from "@/lib/errors";
 import { editsBetween } from "@/lib/text/edits";
 import type { DocumentStore, Draft, FileKey } from "./store";
 import type { Viewer } from "./viewer";
 
 /** After this many stored changes they are folded into one state. */
 const MAX_LOGGED_CHANGES = 500;
+const WRITE_RETRY_MS = 500;
 
 /** Who made a change: an editor by typing, an editor by asking the server, or neither. */
 export type Author = { typed: Viewer } | { asked: Viewer } | "disk" | "person";
@@ -25,7 +29,10 @@ export class Room {
   #changes: { update: Uint8Array; author: Author }[] = [];
   /** What the database holds, or null while it holds nothing. */
   #stored: { ancestor: string; dirty: boolean; changes: number } | null = null;
-  #storeFailed = false;
+  #closing = false;
+  /** It closed with changes that could not be stored. Editors still hold their own, and never hear of the others. */
+  #abandoned = false;
+  readonly #failures = createEmitter<unknown>();
   #sentStatus = "";
   #outbox: Promise<void> = Promise.resolve();
 
@@ -43,7 +50,7 @@ export class Room {
       this.#doc.transact(() => {
         for (const update of initial.updates) Y.applyUpdate(this.#doc, update);
       });
-      this.#stored = { ancestor: initial.ancestor, dirty: true, changes: MAX_LOGGED_CHANGES };
+      this.#stored = { ancestor: initial.ancestor, dirty: initial.dirty, changes: MAX_LOGGED_CHANGES };
     }
     this.#doc.on("update", (update: Uint8Array, author: Author) => this.#changes.push({ update, author }));
   }
@@ -107,52 +114,74 @@ export class Room {
     if (peer) this.broadcast({ type: "left", id: peer.id });
   }
 
-  /** An editor keeps its own copy of an update until this reaches it, so it is withheld while storing fails. */
+  /** An editor keeps its own copy of an update until this reaches it. */
   acknowledge(viewer: Viewer, seq: number): void {
-    this.#enqueue(() => this.#storeFailed || viewer.send({ type: "stored", seq }));
+    this.send(viewer, { type: "stored", seq });
   }
 
   send(viewer: Viewer, message: ServerMessage): void {
-    this.#enqueue(() => viewer.send(message));
+    this.#enqueue(() => (!this.#abandoned || message.type === "moved") && viewer.send(message));
   }
 
   broadcast(message: ServerMessage, except?: Viewer): void {
     for (const viewer of this.#peers.keys()) if (viewer !== except) this.send(viewer, message);
   }
 
-  /** Resolves when all that was published is stored and sent. */
-  settled(): Promise<void> {
+  /** Resolves when all that was published is stored and sent. Rejects as soon as an attempt to store it fails. */
+  flushed(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const stop = this.#failures.on((error) => {
+        stop();
+        reject(new AppError("unavailable", `The server cannot store anything: ${messageOf(error)}. Check its disk.`));
+      });
+      this.#enqueue(() => resolve(stop()));
+    });
+  }
+
+  /** Resolves when all that was published is stored and sent, or storing has failed once more. */
+  close(): Promise<void> {
+    this.#closing = true;
     return this.#outbox;
   }
 
   #persist(ancestor: string, dirty: boolean, changes: { update: Uint8Array }[]): void {
     const stored = this.#stored;
-    const epoch = this.#epoch;
-    if (
-      !this.#storeFailed &&
-      stored?.ancestor === ancestor &&
-      stored.dirty === dirty &&
-      stored.changes < MAX_LOGGED_CHANGES
-    ) {
+    const appendable = changes.length === 0 || (stored?.changes ?? 0) < MAX_LOGGED_CHANGES;
+    if (appendable && stored?.ancestor === ancestor && stored.dirty === dirty) {
       stored.changes += changes.length;
-      for (const { update } of changes) this.#write(() => this.store.append(epoch, update));
-      return;
+      for (const { update } of changes) this.#write(() => this.store.append(this.#epoch, update));
+    } else {
+      this.#stored = { ancestor, dirty, changes: 0 };
+      this.#write(() => this.#snapshot());
     }
-    const state = Y.encodeStateAsUpdate(this.#doc);
-    this.#stored = { ancestor, dirty, changes: 0 };
-    this.#write(async () => {
-      await this.store.snapshot(this.key, { epoch, state, ancestor, dirty });
-      this.#storeFailed = false;
+  }
+
+  /** Stores the text as it is by now. Changes still on their way to the store are then there twice, which is harmless. */
+  async #snapshot(): Promise<void> {
+    if (!this.#stored) return;
+    const { ancestor, dirty } = this.#stored;
+    await this.store.snapshot(this.key, {
+      epoch: this.#epoch,
+      state: Y.encodeStateAsUpdate(this.#doc),
+      ancestor,
+      dirty,
     });
   }
 
+  /** Holds back all that follows until the write, or a later snapshot in its place, has gone through. */
   #write(write: () => Promise<void>): void {
-    this.#enqueue(() =>
-      write().catch((error) => {
-        this.#storeFailed = true;
-        throw error;
-      }),
-    );
+    this.#enqueue(async () => {
+      for (let attempt = 0; !this.#abandoned; attempt++) {
+        try {
+          return await (attempt === 0 ? write() : this.#snapshot());
+        } catch (error) {
+          if (attempt === 0) this.onError(error);
+          this.#failures.emit(error);
+          if (this.#closing) this.#abandoned = true;
+          else await delay(WRITE_RETRY_MS);
+        }
+      }
+    });
   }
 
   #enqueue(step: () => unknown): void {

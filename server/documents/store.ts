@@ -12,6 +12,7 @@ export interface Draft {
   /** Yjs updates, which may be applied in any order. */
   updates: Uint8Array[];
   ancestor: string;
+  dirty: boolean;
 }
 
 /** A saved document's history is kept this long, for editors that are offline with it. */
@@ -24,14 +25,14 @@ export class DocumentStore {
   async draft({ workspaceId, path }: FileKey): Promise<Draft | null> {
     const row = await this.db
       .selectFrom("drafts")
-      .select(["epoch", "state", "ancestor"])
+      .select(["epoch", "state", "ancestor", "dirty"])
       .where("workspace_id", "=", workspaceId)
       .where("path", "=", path)
       .executeTakeFirst();
     if (!row) return null;
     const changes = await this.db.selectFrom("draft_changes").select("change").where("epoch", "=", row.epoch).execute();
     const updates = [row.state, ...changes.map(({ change }) => change)].map((text) => Buffer.from(text, "base64"));
-    return { epoch: row.epoch, updates, ancestor: row.ancestor };
+    return { epoch: row.epoch, updates, ancestor: row.ancestor, dirty: row.dirty === 1 };
   }
 
   /** Replaces the draft. A crash between the two steps leaves changes that the state already holds, which is harmless. */
