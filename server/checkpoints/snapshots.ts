@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { AppError } from "@/lib/errors";
 import { covers, joinFields, splitFields } from "@/lib/git/paths";
 import { attemptGit } from "@/server/git/run";
-import { STAGING_GLOB } from "@/server/runner/atomic-write";
+import { STAGING_GLOB } from "@/server/runner/staging";
 import type { Runner } from "@/server/runner/types";
 import { foldersToDrop } from "./budget";
 import type { Limits } from "./limits";

@@ -1,7 +1,5 @@
 import { basename, dirname, join } from "node:path";
 import { AppError } from "@/lib/errors";
-import { MAX_FILE_UPLOAD_BYTES } from "@/lib/files";
-import { capped } from "@/server/capped";
 import type { Files, Runner } from "@/server/runner/types";
 
 const CHUNK_BYTES = 2 ** 20;
@@ -108,17 +106,4 @@ async function archiveResponse(runner: Runner, path: string, request: Request): 
     cancel: () => tar.kill(),
   });
   return new Response(archive, { headers });
-}
-
-/** A request's body, refused as soon as it is known to be too large. */
-export function uploadedBytes(request: Request): AsyncIterable<Uint8Array> {
-  const refusal = (): AppError => new AppError("too_large", "A file can be uploaded up to 2 GiB.");
-  if (Number(request.headers.get("Content-Length")) > MAX_FILE_UPLOAD_BYTES) throw refusal();
-  return (async function* () {
-    try {
-      yield* capped(request.body ?? [], MAX_FILE_UPLOAD_BYTES, refusal);
-    } catch (cause) {
-      throw cause instanceof AppError ? cause : new AppError("bad_request", "The upload was cut off.", { cause });
-    }
-  })();
 }

@@ -1,18 +1,11 @@
-import { randomBytes } from "node:crypto";
 import { constants, type Stats } from "node:fs";
-import { access, mkdir, open, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { access, mkdir, open, readFile, rename, stat, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import { AppError } from "@/lib/errors";
 import { KeyedQueue } from "@/lib/keyed-queue";
 import { codeOf, fileError, nullIfMissing } from "./fs-errors";
+import type { WithStaging } from "./staging";
 import type { WriteOptions } from "./types";
-
-/** Matches the file that a write fills before renaming it into place. Listings and watchers hide it. */
-export const STAGING_GLOB = ".wheelhouse-*.tmp";
-
-export function isStagingName(name: string): boolean {
-  return name.startsWith(".wheelhouse-") && name.endsWith(".tmp");
-}
 
 const commits = new KeyedQueue();
 
@@ -28,6 +21,7 @@ export async function makeParents(absolute: string, shown: string): Promise<void
 }
 
 export async function writeAtomically(
+  withStaging: WithStaging,
   absolute: string,
   shown: string,
   content: Uint8Array | AsyncIterable<Uint8Array>,
@@ -42,8 +36,7 @@ export async function writeAtomically(
   if (before && mode === undefined) await access(absolute, constants.W_OK);
 
   await makeParents(absolute, shown);
-  const staging = join(dirname(absolute), STAGING_GLOB.replace("*", randomBytes(8).toString("hex")));
-  try {
+  await withStaging(dirname(absolute), async (staging) => {
     await stage(staging, content, before, mode);
     await exclusively(absolute, async () => {
       if (expected !== undefined && !(await holds(absolute, expected))) {
@@ -51,10 +44,7 @@ export async function writeAtomically(
       }
       await rename(staging, absolute);
     });
-  } catch (error) {
-    await rm(staging, { force: true });
-    throw error;
-  }
+  });
 }
 
 async function stage(

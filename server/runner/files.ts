@@ -2,9 +2,10 @@ import { constants } from "node:fs";
 import { cp, lstat, mkdir, open, readdir, rename, rm, rmdir, stat, unlink } from "node:fs/promises";
 import { join } from "node:path";
 import { AppError } from "@/lib/errors";
-import { exclusively, isStagingName, makeParents, writeAtomically } from "./atomic-write";
+import { exclusively, makeParents, writeAtomically } from "./atomic-write";
 import { type Confinement, contains } from "./confinement";
 import { codeOf, explained, fileError, nullIfMissing } from "./fs-errors";
+import { createStaging, isStagingName } from "./staging";
 import type { Files, FolderEntry } from "./types";
 
 /** The most that one read returns. Larger files are read in ranges. */
@@ -40,7 +41,8 @@ export async function moveEntry(source: string, destination: string, shown: stri
 }
 
 /** `onEntriesChanged` is called when a file or folder may have appeared or gone. */
-export function createFiles(paths: Confinement, onEntriesChanged: () => void): Files {
+export function createFiles(paths: Confinement, stateDir: string, onEntriesChanged: () => void): Files {
+  const withStaging = createStaging(join(stateDir, "staging"));
   const changing = (path: string, operation: () => Promise<unknown>): Promise<void> =>
     explained(path, operation).then(onEntriesChanged);
 
@@ -88,7 +90,7 @@ export function createFiles(paths: Confinement, onEntriesChanged: () => void): F
     read: (path, range) => explained(path, async () => readBytes(await paths.target(path), path, range)),
 
     write: (path, bytes, options = {}) =>
-      changing(path, async () => writeAtomically(await paths.target(path), path, bytes, options)),
+      changing(path, async () => writeAtomically(withStaging, await paths.target(path), path, bytes, options)),
 
     createFolder: (path) => changing(path, async () => mkdir(await paths.target(path), { recursive: true })),
 

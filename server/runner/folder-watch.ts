@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { basename } from "node:path";
-import { isStagingName } from "./atomic-write";
 import { differences, type FolderSnapshot, snapshotFolder } from "./folder-poller";
 import { codeOf } from "./fs-errors";
+import { isStagingName } from "./staging";
 
 const BATCH_MS = 5;
 /** A folder that never stops changing is reported this often. */

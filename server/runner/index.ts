@@ -35,7 +35,7 @@ export function createRunner({ root, stateDir, env, packageRoot, log }: RunnerOp
   return {
     root,
     stateDir,
-    files: createFiles(paths, onEntriesChanged),
+    files: createFiles(paths, stateDir, onEntriesChanged),
     trash: createTrash(paths, join(stateDir, "trash"), onEntriesChanged),
     watch: (folder, listener, options) => watcher.watch(folder, listener, options),
     watchFault: () => watcher.fault,

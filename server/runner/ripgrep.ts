@@ -5,12 +5,12 @@ import { dirname, join } from "node:path";
 import { text as readText } from "node:stream/consumers";
 import picomatch from "picomatch";
 import { AppError } from "@/lib/errors";
-import { STAGING_GLOB } from "./atomic-write";
 import type { Confinement } from "./confinement";
 import { explained, fileError } from "./fs-errors";
 import type { Processes } from "./processes";
 import { lineBatches, parseMatches, patternError, withoutDot } from "./ripgrep-output";
 import { SearchHints } from "./search-hints";
+import { STAGING_GLOB } from "./staging";
 import type { SearchMatch, SearchQuery, SpawnOptions } from "./types";
 
 /** Larger files are not searched. */

@@ -8,6 +8,7 @@ import { DAY_MS } from "@/lib/days";
 import { AppError } from "@/lib/errors";
 import type { Attachment } from "@/lib/session/inputs";
 import { capped } from "@/server/capped";
+import { explained } from "@/server/runner/fs-errors";
 import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 import { fitPicture, isPictureName } from "./pictures";
@@ -15,6 +16,8 @@ import { fitPicture, isPictureName } from "./pictures";
 const MAX_NAME_BYTES = 255;
 /** An upload waits in a draft this long before it counts as abandoned. */
 const UNSENT_LIFE_MS = 30 * DAY_MS;
+/** The type of an upload that is still arriving. */
+const UNFINISHED = "";
 
 export interface Upload {
   id: string;
@@ -50,7 +53,12 @@ export function uploadTooLarge(name: string): AppError {
   return new AppError("too_large", `${name} is larger than ${MAX_UPLOAD_BYTES / 2 ** 20} MB, the limit for an upload.`);
 }
 
-export function createUploads({ config, db, workspaces }: Deps<"config" | "db" | "workspaces">): Uploads {
+export async function createUploads({
+  config,
+  db,
+  log,
+  workspaces,
+}: Deps<"config" | "db" | "log" | "workspaces">): Promise<Uploads> {
   const folderOf = (id: string): string => join(config.dataDir, "uploads", id);
   const filesOf = (id: string) => ({ file: join(folderOf(id), "original"), picture: join(folderOf(id), "picture") });
   const copyFolderOf = ({ stateDir }: Runner, id: string): string => posix.join(stateDir, "uploads", id);
@@ -59,6 +67,11 @@ export function createUploads({ config, db, workspaces }: Deps<"config" | "db" |
   async function discard(id: string): Promise<void> {
     await rm(folderOf(id), { recursive: true, force: true });
     await db.deleteFrom("uploads").where("id", "=", id).execute();
+  }
+
+  /** The bytes go even on a full disk. A row that cannot be deleted then waits for the next start. */
+  function discardUnfinished(id: string): Promise<void> {
+    return discard(id).catch((error: unknown) => log.warn({ err: error }, "Could not forget an unfinished upload"));
   }
 
   async function discardAbandoned(): Promise<void> {
@@ -90,22 +103,25 @@ export function createUploads({ config, db, workspaces }: Deps<"config" | "db" |
     return { size, mime };
   }
 
-  return {
+  for (const { id } of await db.selectFrom("uploads").select("id").where("mime", "=", UNFINISHED).execute())
+    await discardUnfinished(id);
+
+  const uploads: Uploads = {
     async save(workspaceId, givenName, body) {
       const name = cleanName(givenName);
       const id = nanoid();
       await discardAbandoned();
-      // The row comes first, so that bytes left by a killed server expire like any other unsent upload.
+      // The row comes first, so that the next start finds the bytes that a killed server left.
       await db
         .insertInto("uploads")
-        .values({ id, workspace_id: workspaceId, name, mime: "", size: 0, created_at: Date.now() })
+        .values({ id, workspace_id: workspaceId, name, mime: UNFINISHED, size: 0, created_at: Date.now() })
         .execute();
       try {
-        const stored = await store(id, name, body);
+        const stored = await explained(name, () => store(id, name, body));
         await db.updateTable("uploads").set(stored).where("id", "=", id).execute();
         return { kind: "upload", id, name, ...stored };
       } catch (error) {
-        await discard(id);
+        await discardUnfinished(id);
         throw error;
       }
     },
@@ -121,13 +137,13 @@ export function createUploads({ config, db, workspaces }: Deps<"config" | "db" |
 
     async findFor(workspaceId, id) {
       const rootOf = (of: string): string => workspaces.list().find((other) => other.id === of)?.parentId ?? of;
-      const upload = await this.find(id);
+      const upload = await uploads.find(id);
       return upload && rootOf(upload.workspaceId) === rootOf(workspaceId) ? upload : null;
     },
 
     async claim({ id: sessionId, workspaceId }, attachments) {
       for (const attachment of attachments) {
-        if (attachment.kind !== "upload" || !(await this.findFor(workspaceId, attachment.id))) continue;
+        if (attachment.kind !== "upload" || !(await uploads.findFor(workspaceId, attachment.id))) continue;
         await db
           .insertInto("upload_claims")
           .values({ upload_id: attachment.id, session_id: sessionId })
@@ -164,6 +180,7 @@ export function createUploads({ config, db, workspaces }: Deps<"config" | "db" |
       return posix.join(folder, name);
     },
   };
+  return uploads;
 }
 
 export async function mimeOf(name: string): Promise<string> {

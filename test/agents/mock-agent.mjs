@@ -5,13 +5,14 @@ import { spawn } from "node:child_process";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { setImmediate as nextTick } from "node:timers/promises";
+import { setImmediate as nextTick, setTimeout as pause } from "node:timers/promises";
 
 const flags = process.argv.slice(2);
 const inHome = (name) => join(process.env.HOME, name);
 const frame = (message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
 const waiting = new Map();
 let sessionId;
+let streams = 0;
 let onCancel = () => {};
 let write = async (text) => void process.stdout.write(text);
 
@@ -107,6 +108,11 @@ const behaviours = {
     await behaviours.child();
     await behaviours.deaf();
   },
+  /** Numbered words that no other reply has, with a grandchild in a session of its own. */
+  async stream() {
+    if (streams++ === 0) spawn("sh", ["-c", "sleep 600 & wait"], { stdio: "ignore", detached: true }).unref();
+    for (let word = 0; word < 40; word++) await say(`r${process.pid}x${streams}w${word} `).then(() => pause(10));
+  },
   env: () => say(JSON.stringify(process.env)),
   recall: () => say(JSON.stringify({ pid: process.pid, history: history() })),
 };
@@ -138,7 +144,8 @@ const methods = {
     const text = prompt.map((block) => block.text).join("");
     writeFileSync(inHome(`${sessionId}.json`), JSON.stringify([...history(), text]));
     const asked = prompt.find((block) => block.text in behaviours);
-    await (asked ? behaviours[asked.text]() : say("Heard"));
+    const name = /\bstream-\d+;/.test(text) ? "stream" : asked?.text;
+    await (name ? behaviours[name]() : say("Heard"));
     return { stopReason: "end_turn" };
   },
 };

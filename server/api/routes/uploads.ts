@@ -7,6 +7,7 @@ import { authorize } from "@/server/auth/authorize";
 import { headersFor } from "@/server/files/raw";
 import { uploadTooLarge } from "@/server/uploads";
 import { checks, createRoutes, type HttpEnv, needs } from "../http";
+import { uploadedBytes } from "../uploaded-bytes";
 
 /** Whether the upload is part of the conversation that a share link shows. */
 async function isShared({ services }: HttpEnv["Variables"], uploadId: string, token?: string): Promise<boolean> {
@@ -27,8 +28,8 @@ export const uploadRoutes = createRoutes()
     const { services } = c.var;
     const workspace = services.workspaces.get(c.req.param("id"));
     const name = c.req.query("name") ?? "";
-    if (Number(c.req.header("content-length")) > MAX_UPLOAD_BYTES) throw uploadTooLarge(name);
-    return c.json(await services.uploads.save(workspace.id, name, c.req.raw.body ?? []), 201);
+    const bytes = uploadedBytes(c, MAX_UPLOAD_BYTES, () => uploadTooLarge(name));
+    return c.json(await services.uploads.save(workspace.id, name, bytes), 201);
   })
 
   /** The bytes as they were uploaded, as a download. With `?picture`, a picture's scaled version, to be shown. */
