@@ -4,6 +4,7 @@ import { language, t } from "@/components/i18n";
 import { sessionUrl } from "@/components/shell/route";
 import { Badge } from "@/components/ui/states";
 import type { AuditEntry, AuditKind, AuditOutcome } from "@/lib/audit";
+import { sliceWhole } from "@/lib/text/clip";
 
 const SHORT_CHARS = 240;
 const TIME = new Intl.DateTimeFormat(language(), { dateStyle: "medium", timeStyle: "medium" });
@@ -44,7 +45,7 @@ export function AuditRow({ entry, workspace }: { entry: AuditEntry; workspace: s
         </div>
         {target && (
           <p className="whitespace-pre-wrap font-mono text-xs">
-            {cut ? `${target.slice(0, SHORT_CHARS)}… ` : target}
+            {cut ? `${sliceWhole(target, 0, SHORT_CHARS)}… ` : target}
             {cut && (
               <button type="button" className="font-sans text-accent underline" onClick={() => setWhole(true)}>
                 {t("Show all")}

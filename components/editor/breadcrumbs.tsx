@@ -8,7 +8,7 @@ import { trpc } from "@/components/api/client";
 import { FileIcon } from "@/components/files/file-icon";
 import { t } from "@/components/i18n";
 import { POPUP } from "@/components/ui/menu";
-import { Loading } from "@/components/ui/states";
+import { Unanswered } from "@/components/ui/states";
 import { joinPath } from "@/lib/files";
 import { openFile } from "./open";
 
@@ -56,8 +56,10 @@ export function Breadcrumbs({ path }: { path: string }): ReactNode {
 
 function FolderItems({ start }: { start: string }): ReactNode {
   const [folder, setFolder] = useState(start);
-  const { data: listing } = useSubscription(trpc.files.folder.subscriptionOptions({ workspaceId, path: folder }));
-  if (!listing) return <Loading />;
+  const { data: listing, error } = useSubscription(
+    trpc.files.folder.subscriptionOptions({ workspaceId, path: folder }),
+  );
+  if (!listing) return <Unanswered error={error} />;
   const entries = [...listing.folders, ...listing.files];
   if (entries.length === 0)
     return <p className="px-2 py-1 text-muted">{listing.problem ?? t("This folder is empty.")}</p>;

@@ -12,7 +12,7 @@ const actions = () => import("./actions");
 /** These keys mean something to a shell. */
 const outsideTerminal = (): boolean => !document.activeElement?.closest(".xterm");
 const hasTab = (): boolean => activeTab() !== undefined && outsideTerminal();
-const hasEditor = (): boolean => activeEditor() !== null && outsideTerminal();
+export const hasEditor = (): boolean => activeEditor() !== null && outsideTerminal();
 /** In a text box or the terminal, the preview's keys paste. */
 const canPreview = (): boolean =>
   previewKind(activeFile() ?? "") !== null && !document.activeElement?.matches("textarea:not(.monaco-editor *)");

@@ -7,6 +7,7 @@ import { api, trpc } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { confirm, Dialog, showDialog } from "@/components/ui/dialog";
+import { formatMoment } from "@/components/ui/format";
 import { Callout, EmptyState, Loading } from "@/components/ui/states";
 import { reportError } from "@/components/ui/toast";
 import { restore } from "./actions";
@@ -24,7 +25,6 @@ async function emptyDeleted(): Promise<void> {
 
 function DeletedDialog({ onClose }: { onClose(): void }): ReactNode {
   const { data: entries, error, refetch } = useQuery(trpc.files.deleted.queryOptions({ workspaceId }, { gcTime: 0 }));
-  const when = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
   return (
     <Dialog
       title={t("Recently Deleted")}
@@ -54,7 +54,7 @@ function DeletedDialog({ onClose }: { onClose(): void }): ReactNode {
                 <span className="min-w-0 flex-1 truncate" title={path}>
                   {path}
                 </span>
-                <span className="text-muted text-xs max-sm:hidden">{when.format(deletedAt)}</span>
+                <span className="text-muted text-xs max-sm:hidden">{formatMoment(deletedAt)}</span>
                 <Button
                   size="sm"
                   aria-label={t("Restore {name}", { name: path })}

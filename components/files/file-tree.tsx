@@ -3,6 +3,7 @@ import { type MouseEvent, type ReactNode, type SyntheticEvent, useEffect, useMem
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { useGitMarks } from "@/components/git/status";
 import { t } from "@/components/i18n";
+import { isMac } from "@/components/ui/keys";
 import { ContextMenu } from "@/components/ui/menu";
 import { entryMenu } from "./entry-actions";
 import { DRAFT_PATH, type Row } from "./rows";
@@ -34,7 +35,7 @@ function onClick(event: MouseEvent): void {
 
 /** Aims the menu that is about to open. A menu opened by the keyboard has no such event, and keeps the selection. */
 function onPointerDown(event: MouseEvent & { pointerType: string }): void {
-  const macMenuClick = event.ctrlKey && /Mac/.test(navigator.platform);
+  const macMenuClick = event.ctrlKey && isMac();
   if (event.button !== 2 && event.pointerType !== "touch" && !macMenuClick) return;
   const row = rowAt(event);
   if (row) select(row.path, useTree.getState().selected.has(row.path) ? "keep" : "only");

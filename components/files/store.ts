@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import { workspaceId } from "@/components/api/boot";
-import { ancestorsOf, isWithin, parentOf } from "@/lib/files";
+import { movedPath } from "@/lib/documents/paths";
+import { ancestorsOf, parentOf } from "@/lib/files";
 import type { Listing } from "@/server/files/listing";
 import { type Draft, type Entry, flatten, type Row } from "./rows";
 
@@ -92,7 +93,7 @@ export function collapseAll(): void {
 
 /** Keeps a moved folder and those inside it unfolded. */
 export function followMove(from: string, to: string): void {
-  const moved = (path: string): string => (isWithin(from, path) ? to + path.slice(from.length) : path);
+  const moved = (path: string): string => movedPath(path, from, to) ?? path;
   useTree.setState(({ expanded }) => ({ expanded: new Set([...expanded].map(moved)) }));
 }
 

@@ -1,5 +1,6 @@
 import { workspaceId } from "@/components/api/boot";
 import { api } from "@/components/api/client";
+import { hasEditor } from "@/components/editor/commands";
 import { activeEditor, activeFile, runEditorAction } from "@/components/editor/open";
 import { t } from "@/components/i18n";
 import type { Command } from "@/components/shell/command";
@@ -8,8 +9,6 @@ import { toast } from "@/components/ui/toast";
 import type { Problem } from "@/server/languages/types";
 import { needsAttention, serverOf, useLanguages } from "./store";
 import { addProblemsToChat } from "./to-chat";
-
-const hasEditor = (): boolean => activeEditor() !== null && !document.activeElement?.closest(".xterm");
 
 /** An action of Monaco's that needs a language server, and says so when there is none. */
 function serverAction(id: string, title: string, keys: string): Command {

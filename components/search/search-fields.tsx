@@ -4,13 +4,13 @@ import { can } from "@/components/api/boot";
 import { t } from "@/components/i18n";
 import { IconButton } from "@/components/ui/button";
 import { Input } from "@/components/ui/fields";
-import { isComposing } from "@/components/ui/keys";
+import { isComposing, isMac } from "@/components/ui/keys";
 import { useSearchFocusWanted, useSearchForm } from "./form";
 import { replaceAll, useCanReplace } from "./replace";
 import { search, useResults } from "./results";
 
 /** On a Mac, Option with a letter types a character, which someone may be searching for. */
-const ALT_TOGGLES = !/Mac|iPhone|iPad/.test(navigator.platform);
+const ALT_TOGGLES = !isMac();
 
 const TOGGLES = [
   { field: "caseSensitive", icon: CaseSensitive, label: t("Match case"), code: "KeyC" },

@@ -9,6 +9,7 @@ import { titleOf, useSessionList } from "@/components/sessions/list";
 import { Button } from "@/components/ui/button";
 import { asideText } from "@/lib/session/message";
 import type { UserMessage } from "@/lib/session/types";
+import { sliceWhole } from "@/lib/text/clip";
 
 const PREVIEW_CHARS = 1200;
 
@@ -37,7 +38,7 @@ export function AgentMessage({ message: { id, text, author, fromSession } }: { m
         )}
       </div>
       {ending && ending !== "finished" && <p className="pb-1 text-warning first-letter:uppercase">{ending}.</p>}
-      <Markdown text={expanded || body.length <= PREVIEW_CHARS ? body : `${body.slice(0, PREVIEW_CHARS)}…`} />
+      <Markdown text={expanded || body.length <= PREVIEW_CHARS ? body : `${sliceWhole(body, 0, PREVIEW_CHARS)}…`} />
       {body.length > PREVIEW_CHARS && <ShowMore expanded={expanded} onToggle={toggle} />}
     </article>
   );

@@ -3,6 +3,7 @@ import { Terminal } from "@xterm/xterm";
 import { can } from "@/components/api/boot";
 import { useDark } from "@/components/shell/theme";
 import { copyText } from "@/components/ui/clipboard";
+import { isMac } from "@/components/ui/keys";
 import { MAX_COLS, MAX_ROWS, SCROLLBACK_LINES } from "@/lib/terminal/protocol";
 import { Connection } from "./connection";
 import { addLinks } from "./links";
@@ -25,7 +26,7 @@ function muteQueries(xterm: Terminal, muted: () => boolean): void {
 
 /** Ctrl+C copies while there is a selection, and Ctrl+V is left to the browser. A Mac has ⌘ for both. */
 function passesToProgram(xterm: Terminal, event: KeyboardEvent): boolean {
-  if (event.type !== "keydown" || !event.ctrlKey || event.altKey || /Mac/.test(navigator.platform)) return true;
+  if (event.type !== "keydown" || !event.ctrlKey || event.altKey || isMac()) return true;
   const key = event.key.toLowerCase();
   if (key !== "c" || !xterm.hasSelection()) return key !== "v";
   event.preventDefault();

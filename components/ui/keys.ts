@@ -47,9 +47,13 @@ const NAMES: Record<string, string> = {
 const MAC_NAMES: Record<string, string> = { ...NAMES, $mod: "⌘", Control: "⌃", Shift: "⇧", Alt: "⌥" };
 const PC_NAMES: Record<string, string> = { ...NAMES, $mod: "Ctrl", Control: "Ctrl" };
 
+export function isMac(): boolean {
+  return /Mac|iPhone|iPad/.test(navigator.platform);
+}
+
 /** Writes a tinykeys binding such as `$mod+Shift+KeyF` the way this keyboard labels it. */
 export function formatKeys(binding: string): string {
-  const mac = /Mac|iPhone|iPad/.test(navigator.platform);
+  const mac = isMac();
   const label = (key: string): string =>
     (mac ? MAC_NAMES : PC_NAMES)[key] ?? key.replace(/^(Key|Digit)/, "").replace(/^./, (first) => first.toUpperCase());
   return binding

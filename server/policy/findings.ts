@@ -1,4 +1,5 @@
 import type { Mode } from "@/lib/session/inputs";
+import { sliceWhole } from "@/lib/text/clip";
 import type { Rule } from "./rules";
 
 /** What a part of an action amounts to. Whatever only reads the workspace leaves no finding at all. */
@@ -46,6 +47,6 @@ export function explain(findings: Finding[]): string {
   const sorted = findings.toSorted((a, b) => GRAVEST_FIRST.indexOf(a.level) - GRAVEST_FIRST.indexOf(b.level));
   return [...new Set(sorted.map(({ reason }) => reason))]
     .slice(0, MAX_REASONS)
-    .map((reason) => (reason.length > MAX_REASON_CHARS ? `${reason.slice(0, MAX_REASON_CHARS)}…` : reason))
+    .map((reason) => (reason.length > MAX_REASON_CHARS ? `${sliceWhole(reason, 0, MAX_REASON_CHARS)}…` : reason))
     .join(" ");
 }

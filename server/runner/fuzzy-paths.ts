@@ -1,4 +1,5 @@
 import fuzzysort from "fuzzysort";
+import { parentOf } from "@/lib/files";
 import type { PathMatch } from "./types";
 
 /** Only this many of the most promising paths get the full, slow scoring. */
@@ -56,7 +57,7 @@ export class FuzzyPaths {
   add(path: string, kind: PathMatch["kind"] = "file"): void {
     const folded = fold(path);
     this.#candidates.push({ path, kind, folded, nameStart: folded.lastIndexOf("/") + 1, letters: lettersOf(folded) });
-    const parent = path.slice(0, Math.max(0, path.lastIndexOf("/")));
+    const parent = parentOf(path);
     if (!parent || this.#folders.has(parent)) return;
     this.#folders.add(parent);
     this.add(parent, "folder");
