@@ -7,7 +7,7 @@ import { root, type Step } from "./step";
 
 export const webStep: Step = {
   name: "page",
-  inputs: ["app", "components", "lib", "public", "next.config.mjs", "package-lock.json"],
+  inputs: ["app", "components", "config/workflow.json", "lib", "public", "next.config.mjs", "package-lock.json"],
   output: "dist/web/index.html",
   async run() {
     const next = createRequire(import.meta.url).resolve("next/dist/bin/next");
