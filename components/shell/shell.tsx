@@ -1,12 +1,14 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { Toaster } from "sonner";
+import { boot } from "@/components/api/boot";
 import { queryClient } from "@/components/api/client";
 import { EditorStatus } from "@/components/editor/editor-status";
 import { BranchStatus } from "@/components/git/branch-status";
 import { ProblemsStatus } from "@/components/languages/problems-status";
 import { Palette } from "@/components/palette/palette";
 import { watchForAttention } from "@/components/sessions/attention";
+import { DatabaseBanner } from "@/components/store/database-banner";
 import { watchRights } from "@/components/team/watch-rights";
 import { DialogHost } from "@/components/ui/dialog";
 import { lazyComponent } from "@/components/ui/lazy";
@@ -23,6 +25,8 @@ const SettingsDialog = lazyComponent(
   async () => (await import("@/components/settings/settings-dialog")).SettingsDialog,
   null,
 );
+
+const PodBanner = lazyComponent(async () => (await import("@/components/workspaces/pod-banner")).PodBanner, null);
 
 /** Long enough for the first paint and the first keystrokes to have the page to themselves. */
 const PRELOAD_DELAY_MS = 1000;
@@ -45,6 +49,8 @@ export function Shell(): ReactNode {
       <div className="flex h-full flex-col">
         <TitleBar />
         <OfflineBanner />
+        <DatabaseBanner />
+        {boot.team?.pods && <PodBanner />}
         {narrow ? <NarrowLayout /> : <WideLayout />}
         {!narrow && (
           <footer className="flex h-6 shrink-0 items-center border-t px-1.5 text-muted text-xs">

@@ -73,14 +73,21 @@ class Tally {
   }
 }
 
-async function* pagesOf(db: Database, table: string): AsyncGenerator<Row[]> {
-  if (isPostgres(db)) {
-    await sql`declare pages no scroll cursor for select * from ${sql.table(table)}`.execute(db);
-    for (let page: Row[]; (page = await rowsOf(db, sql`fetch ${sql.lit(ROWS_PER_READ)} from pages`)).length > 0; )
-      yield page;
-    await sql`close pages`.execute(db);
-    return;
+function pagesOf(db: Database, table: string): AsyncGenerator<Row[]> {
+  return isPostgres(db) ? pagesByCursor(db, table) : pagesByRowid(db, table);
+}
+
+async function* pagesByCursor(db: Database, table: string): AsyncGenerator<Row[]> {
+  await sql`declare pages no scroll cursor for select * from ${sql.table(table)}`.execute(db);
+  for (;;) {
+    const page = await rowsOf<Row>(db, sql`fetch ${sql.lit(ROWS_PER_READ)} from pages`);
+    if (page.length === 0) break;
+    yield page;
   }
+  await sql`close pages`.execute(db);
+}
+
+async function* pagesByRowid(db: Database, table: string): AsyncGenerator<Row[]> {
   for (let after: unknown = 0; ; ) {
     const page = await rowsOf<Row>(
       db,

@@ -40,22 +40,25 @@ async function waitToLead(deps: Needs, connect: () => Promise<Connection>, { sta
   let connection = await connect();
   let waiting = false;
   let reported = "";
+  const report = (message: string): void => {
+    if (message !== reported) deps.log.warn(message);
+    reported = message;
+  };
   for (;;) {
     try {
       if (connection.isLost) connection = await connect();
-      if (await tryToLead(deps, connection)) return connection;
-      if (!standBy) throw new AppError("conflict", `Another Wheelhouse is using ${connection.name}.`);
+      const held = await tryToLead(deps, connection);
+      if (!held) return connection;
+      if (!standBy) throw new AppError("conflict", `Another Wheelhouse is using ${held}.`);
       if (!waiting) await standBy();
       waiting = true;
-      reported = "";
+      report(`Waiting, since another Wheelhouse is using ${held}.`);
     } catch (error) {
       if (!waiting || !connection.isLost) {
         await connection.close();
         throw refusal(connection, error);
       }
-      const { message } = refusal(connection, error);
-      if (message !== reported) deps.log.warn(message);
-      reported = message;
+      report(refusal(connection, error).message);
     }
     await delay(STANDBY_POLL_MS);
   }
@@ -63,22 +66,23 @@ async function waitToLead(deps: Needs, connect: () => Promise<Connection>, { sta
 
 /**
  * Leading takes the database's lock and the data folder's. A leader that has only lost its connection still holds the
- * second, and still runs agents that write to the folder, so it is left to come back.
+ * second, and still runs agents that write to the folder, so it is left to come back. Resolves to null with
+ * both taken, or to the name of what another server holds.
  */
-async function tryToLead({ config: { dataDir }, lifetime }: Needs, connection: Connection): Promise<boolean> {
+async function tryToLead({ config: { dataDir }, lifetime }: Needs, connection: Connection): Promise<string | null> {
   const locked = await tryLock(connection);
   const found = await readInstallation(connection);
   // Another server may be in the middle of the very first start.
   if (locked || found?.paired) await assertPair(dataDir, connection.name, found);
-  if (!locked) return false;
+  if (!locked) return connection.name;
   try {
     const lock = lockDataDir(dataDir);
     lifetime.onClose(() => lock.close());
-    return true;
+    return null;
   } catch (error) {
     if (!(error instanceof AppError)) throw error;
     await unlock(connection);
-    return false;
+    return dataDir;
   }
 }
 
