@@ -1,14 +1,13 @@
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { create } from "zustand";
 import { startApp } from "@/test/support/app";
 import { openChat } from "@/test/support/chat";
-import { startModel } from "@/test/support/model";
+import { scriptedModel } from "@/test/support/stand-ins";
 
 const config = { backend: "builtin", model: null, mode: "ask" };
 
 async function startWithModel() {
-  const model = await startModel();
-  onTestFinished(model.stop);
+  const model = await scriptedModel();
   return startApp({ env: model.env });
 }
 

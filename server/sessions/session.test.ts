@@ -4,10 +4,10 @@ import { openChat, replyOf } from "@/test/support/chat";
 import { connect } from "@/test/support/client";
 import { DEFAULT_REPLY, startModel } from "@/test/support/model";
 import { startServer } from "@/test/support/process";
+import { scriptedModel } from "@/test/support/stand-ins";
 
 async function setUp(options = {}, config = {}) {
-  const model = await startModel();
-  onTestFinished(() => model.stop());
+  const model = await scriptedModel();
   const app = await startApp({ env: model.env, ...options });
   const chat = openChat(app, config);
   /** Starts a turn that stays open until `release`. */

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { OPERATIONS } from "@/server/api/operations";
 import { openChat } from "@/test/support/chat";
-import { startModel } from "@/test/support/model";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { packageRoot } from "@/test/support/workspace";
 import { startApi, textOf } from "./support";
 
@@ -193,8 +193,7 @@ test("attachments and data sources reach the model", async () => {
 
 test("a request's own provider never gets a stored key, and its key is stored encrypted and shown masked", async () => {
   const { app, run, call, model } = await startApi({ env: { ANTHROPIC_API_KEY: "stored-key" } });
-  const theirs = await startModel();
-  onTestFinished(() => theirs.stop());
+  const theirs = await scriptedModel();
   const provider = { id: "anthropic", base_url: theirs.url, default_model: "their-model" };
   await run({ model_provider: provider });
   const { session_id } = await run({ model_provider: { ...provider, api_key: "their-key" } });

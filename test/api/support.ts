@@ -1,11 +1,10 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { startApp } from "@/test/support/app";
-import { startModel } from "@/test/support/model";
+import { scriptedModel } from "@/test/support/stand-ins";
 
 export async function startApi(options = {}) {
-  const model = await startModel();
-  onTestFinished(() => model.stop());
+  const model = await scriptedModel();
   const app = await startApp({ ...options, env: { ...model.env, ...options.env } });
 
   async function call(method, path, body?) {

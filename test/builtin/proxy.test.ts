@@ -2,13 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, connect } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { startApp } from "../support/app";
 import { openChat, replyOf } from "../support/chat";
-import { startModel } from "../support/model";
 
 test("a provider is reached through the proxy that the variables name, unless it is on loopback", async () => {
-  const model = await startModel();
-  onTestFinished(model.stop);
+  const model = await scriptedModel();
   const { port } = new URL(model.url);
   const tunnels = [];
   const proxy = createServer().on("connect", (request, socket) => {

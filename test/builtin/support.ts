@@ -5,9 +5,10 @@ import { onTestFinished } from "vitest";
 import type { SessionConfig } from "@/lib/session/inputs";
 import type { Turn } from "@/lib/session/types";
 import type { AgentSetup } from "@/server/agents/types";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { startApp } from "../support/app";
 import { openChat } from "../support/chat";
-import { type ModelRequest, type Reply, startModel } from "../support/model";
+import type { ModelRequest, Reply } from "../support/model";
 import type { ScratchOptions } from "../support/workspace";
 
 export const call = (name: string, input: unknown = {}) => ({ name, input });
@@ -17,8 +18,7 @@ export async function setUp({
   mode = "autonomous",
   ...options
 }: ScratchOptions & Partial<Pick<SessionConfig, "mode">> = {}) {
-  const model = await startModel();
-  onTestFinished(model.stop);
+  const model = await scriptedModel();
   const app = await startApp({ ...options, env: { ...model.env, ...options.env } });
   const chat = openChat(app, { mode });
   let count = 0;

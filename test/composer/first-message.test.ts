@@ -1,17 +1,16 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { MOCK_AGENT } from "@/test/agents/mock";
 import { startApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
-import { startModel } from "@/test/support/model";
+import { scriptedModel } from "@/test/support/stand-ins";
 
 const files = { ".wheelhouse/rules/style.md": "RULE-BODY" };
 const rulesIn = (text: string) => text.split("RULE-BODY").length - 1;
 
 test("the model has the rules once after a first turn that failed, was undone, or began like a command", async () => {
-  const model = await startModel();
-  onTestFinished(model.stop);
+  const model = await scriptedModel();
   const app = await startApp({ files, env: model.env });
   const rulesSeen = () => rulesIn(model.requests().at(-1).raw);
 

@@ -1,19 +1,18 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
 import type { Attachment } from "@/lib/session/inputs";
 import type { Turn } from "@/lib/session/types";
 import type { AgentSetup, AgentUpdate } from "@/server/agents/types";
 import { agentEnv, installAgents } from "@/test/agents/setup";
 import { startApp, type TestApp } from "@/test/support/app";
 import { openChat } from "@/test/support/chat";
-import { type ModelRequest, startModel } from "@/test/support/model";
+import type { ModelRequest } from "@/test/support/model";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { packageRoot, type ScratchOptions } from "@/test/support/workspace";
 
 /** A server with the real agents, whose every provider is the scripted model. */
 export async function startWithAgents(backend: string, options: ScratchOptions = {}) {
-  const model = await startModel();
-  onTestFinished(model.stop);
+  const model = await scriptedModel();
   const app = await startApp({ git: true, ...options, env: { ...agentEnv(model, backend), ...options.env } });
   installAgents(app);
   return { model, app };

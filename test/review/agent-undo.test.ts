@@ -1,17 +1,16 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { openEditor } from "@/test/documents/editors";
 import { openChat } from "@/test/support/chat";
-import { startModel } from "@/test/support/model";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { lines, startRig } from "./rig";
 
 const bash = (command: string) => ({ name: "bash", input: { command } });
 const write = (path: string, content: string) => ({ name: "write_file", input: { path, content } });
 
 async function start(options = {}) {
-  const model = await startModel();
-  onTestFinished(() => model.stop());
+  const model = await scriptedModel();
   const rig = await startRig({ ...options, env: model.env });
   const chat = openChat(rig.app, { mode: "autonomous" });
   const preview = ({ id }) => rig.app.api.sessions.previewUndo.query({ sessionId: chat.sessionId, turnId: id });

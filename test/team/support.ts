@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { credentials, loadPackageDefinition, Metadata } from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import { onTestFinished } from "vitest";
-import { startModel } from "@/test/support/model";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { startTeam } from "@/test/support/team";
 import { packageRoot } from "@/test/support/workspace";
 
@@ -12,8 +12,7 @@ export const { AgentService } = loadPackageDefinition(
 
 /** A team with the scripted model and gRPC. `grpc` gives a call's stream, if it has one, and its final status. */
 export async function startFullTeam(options = {}) {
-  const model = await startModel();
-  onTestFinished(() => model.stop());
+  const model = await scriptedModel();
   const team = await startTeam({ grpcPort: 0, files: { "a.txt": "one\n" }, ...options, env: model.env });
   const client = new AgentService(`127.0.0.1:${team.services.config.grpcPort}`, credentials.createInsecure());
   onTestFinished(() => client.close());

@@ -8,7 +8,7 @@ import { agentEnv } from "@/test/agents/setup";
 import { startAgent, uploadSamples } from "@/test/contract/harness";
 import { startApp, type TestApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
-import { startModel } from "@/test/support/model";
+import { scriptedModel } from "@/test/support/stand-ins";
 
 async function overviewOf(app: TestApp, id: string) {
   return (await app.services.hostedAgents.overview()).agents.find((agent) => agent.id === id);
@@ -81,8 +81,7 @@ test("a custom agent is refused with the cause, and one that is no ACP agent fai
 });
 
 test("a provider's key goes to its agent, but not when it is turned off or the setup names an address", async () => {
-  const model = await startModel();
-  onTestFinished(model.stop);
+  const model = await scriptedModel();
   const app = await startApp({ env: agentEnv(model) });
   symlinkSync(MOCK_AGENT, join(app.base, "bin/gemini"));
   const keysWith = async (setup) => {
