@@ -1,4 +1,4 @@
-import { mkdir, rmdir } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { nanoid } from "nanoid";
 import { applyUserPrompt, overridesSchema } from "@/lib/agent-types/overrides";
@@ -89,9 +89,7 @@ export function createChatApi(
     await mkdir(root, { recursive: true });
     await workspaces.add({ id: projectId, root });
     return work().catch(async (error: unknown) => {
-      await workspaces.remove(projectId);
-      // It stays if it holds the files of a project that was removed earlier.
-      await rmdir(root).catch(() => {});
+      await workspaces.retract(projectId);
       throw error;
     });
   }

@@ -67,7 +67,8 @@ export function createCheckpoints(
   return {
     review: new Review(vaultOf, records, reporter, changed),
     warm(workspaceId) {
-      if (!vaults.get(workspaceId)?.isWarm) warmUp(workspaceId).catch(logFailure);
+      // A failure is reported by the turn that needs the capture.
+      if (!vaults.get(workspaceId)?.isWarm) warmUp(workspaceId).catch(() => {});
     },
     async begin(turn, signal) {
       // A program that was started earlier writes files with no key being pressed.

@@ -1,3 +1,4 @@
+import type { LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import { AppError } from "@/lib/errors";
 import { diagnose } from "./faults";
 import type { Provider, Wire } from "./types";
@@ -44,10 +45,13 @@ async function listIsPublic(wire: Wire, provider: Provider): Promise<boolean> {
 }
 
 async function probe(wire: Wire, provider: Provider, model: string): Promise<void> {
-  const { stream } = await wire.connect(provider, model).doStream({
+  const { streamCall } = await import("./wire/stream");
+  const call: LanguageModelV3CallOptions = {
     prompt: [{ role: "user", content: [{ type: "text", text: "Reply with OK." }] }],
     maxOutputTokens: PROBE_TOKENS,
     abortSignal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
+  };
+  await streamCall(wire, { provider, model }, call, (part) => {
+    if (part.type === "error") throw part.error;
   });
-  for await (const part of stream) if (part.type === "error") throw part.error;
 }

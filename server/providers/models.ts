@@ -1,5 +1,6 @@
 import { AgentError, messageOf } from "@/lib/errors";
 import { type DefaultModels, defaultModelsSchema, splitModelId } from "@/lib/providers/inputs";
+import { loadUndici } from "@/server/outbound";
 import type { Deps } from "@/server/services";
 import type { Setting } from "@/server/store/settings";
 import { costOf, factsOf } from "./catalogue";
@@ -67,15 +68,19 @@ export class Models {
   async connect(provider: Provider, name: string): Promise<Model> {
     if (provider.problem) throw notConfigured(provider.problem, `Correct it in ${placeOf(provider)}.`);
     const id = `${provider.id}:${name}`;
-    const wire = await loadWire(provider.format);
-    const connection = wire.connect(provider, name);
+    const [wire, { streamCall }] = await Promise.all([
+      loadWire(provider.format),
+      import("./wire/stream"),
+      loadUndici(),
+    ]);
     return {
       id,
       name,
       provider,
-      stream(call, tuning) {
+      stream(call, tuning, onPart) {
         const { temperature, top_p: topP } = tuning.params;
-        return connection.doStream(wire.tune({ ...call, temperature, topP }, name, tuning));
+        const tuned = wire.tune({ ...call, temperature, topP }, name, tuning);
+        return streamCall(wire, { provider, model: name }, tuned, onPart);
       },
       contextWindow: async () => (await factsOf(provider, name, this.store.stated(id))).contextWindow,
       cost: (usage) => costOf(provider, name, this.store.stated(id), usage),

@@ -1,4 +1,4 @@
-import type { LanguageModelV3, LanguageModelV3CallOptions } from "@ai-sdk/provider";
+import type { LanguageModelV3, LanguageModelV3CallOptions, LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import type { DefaultModels, ModelFacts, ProviderInput } from "@/lib/providers/inputs";
 import type { ModelChoice } from "@/lib/session/types";
 import type { AgentSetup } from "@/server/agents/types";
@@ -57,7 +57,12 @@ export interface CallTuning {
 
 /** How one wire format is spoken. */
 export interface Wire {
-  connect(provider: Provider, model: string): LanguageModelV3;
+  connect(provider: Provider, model: string, fetch: typeof globalThis.fetch): LanguageModelV3;
+  /**
+   * Picks out an event that adds to one block of text or reasoning, and tells the SDK nothing else. The event is
+   * whatever JSON arrived, and this may throw on one of another shape.
+   */
+  plainText?(event: never): { block: string; text: unknown } | null;
   /** Adds the format's own settings for reasoning, caching and output length. */
   tune(call: LanguageModelV3CallOptions, model: string, tuning: CallTuning): LanguageModelV3CallOptions;
   listModels(provider: Provider): Promise<string[]>;
@@ -74,7 +79,12 @@ export interface Model {
   id: string;
   name: string;
   provider: Provider;
-  stream(call: LanguageModelV3CallOptions, tuning: CallTuning): ReturnType<LanguageModelV3["doStream"]>;
+  /** Resolves when the reply has ended. If `onPart` throws, this rejects with its error. */
+  stream(
+    call: LanguageModelV3CallOptions,
+    tuning: CallTuning,
+    onPart: (part: LanguageModelV3StreamPart) => void,
+  ): Promise<void>;
   contextWindow(): Promise<number>;
   /** In USD, or null when the price is unknown. */
   cost(usage: TokenCounts): Promise<number | null>;

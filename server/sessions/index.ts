@@ -8,6 +8,7 @@ import type { Deps } from "@/server/services";
 import { untilStored } from "@/server/store/until-stored";
 import { type ListChange, SessionList } from "./list";
 import { SessionLog } from "./log";
+import { Pacer } from "./pacer";
 import { DEFAULT_AGENT_TYPE } from "./recipes";
 import type { Entry } from "./rows";
 import { Session, type SessionDeps } from "./session";
@@ -58,7 +59,10 @@ export interface Sessions {
   afterDelete(hook: (head: SessionHead) => Promise<void>): void;
 }
 
-export async function createSessions(deps: SessionDeps & Deps<"db" | "lifetime">): Promise<Sessions> {
+export async function createSessions(
+  services: Omit<SessionDeps, "pacer"> & Deps<"db" | "lifetime">,
+): Promise<Sessions> {
+  const deps = { ...services, pacer: new Pacer() };
   const store = new SessionStore(deps.db);
   const summaries = new SessionList(deps.workspaces, await store.summaries());
   const has = (id: string): boolean => summaries.get(id) !== undefined;

@@ -20,18 +20,18 @@ const message = (text) => ({
 async function setUp() {
   const { services, workspaceId } = await startApp();
   const store = new SessionStore(services.db);
-  const newLog = () => {
+  const newLog = (workspace = workspaceId) => {
     const log = new SessionLog(
       store,
       services.log,
-      { seq: 0, head: newHead(nanoid(), workspaceId, config), turns: [] },
+      { seq: 0, head: newHead(nanoid(), workspace, config), turns: [] },
       true,
     );
     log.keep();
     log.patch({ title: "A session" });
     return log;
   };
-  return { store, newLog };
+  return { store, newLog, db: services.db };
 }
 
 /** An event that is legal in this state, or none. */
@@ -51,6 +51,9 @@ function eventFor(state, action, text) {
 
 test("whatever happens, a restart and a viewer who resumes from any number both arrive at the same state", async () => {
   const { store, newLog } = await setUp();
+  // Each write runs twice, as after a commit whose answer was lost.
+  const write = store.write.bind(store);
+  store.write = (batch, options) => write(batch, options).then(() => write(batch, options));
   const step = fc.record({
     action: fc.constantFrom("queue", "turn", "turn", "undo", "text", "text", "notice"),
     text: fc.string({ unit: "grapheme", maxLength: 6 }),
@@ -66,7 +69,9 @@ test("whatever happens, a restart and a viewer who resumes from any number both 
         states.push(log.state);
         if (!flush) continue;
         await log.flushed();
-        expect(await store.load(log.state.head.id)).toEqual(log.state);
+        const { id, turnCount, redoCount } = log.state.head;
+        expect(await store.load(id)).toEqual(log.state);
+        expect(await store.turns(id, 0, 99)).toHaveLength(turnCount + redoCount - (openTurn(log.state) ? 1 : 0));
       }
       log.patch({ title: "The end" });
       await log.flushed();
@@ -104,4 +109,35 @@ test("while the disk is full nothing unstored is shown, commands are refused, an
   await log.flushed();
   expect((await store.load(log.state.head.id)).head.title).toBe("Written late");
   log.assertWritable();
+});
+
+test("many sessions share one commit, and one that the database refuses holds up no other", async () => {
+  const { store, newLog, db } = await setUp();
+  const transaction = vi.spyOn(db, "transaction");
+  const logs = Array.from({ length: 30 }, () => newLog());
+  for (const log of logs) log.append(eventFor(log.state, "turn", "Go"));
+  await Promise.all(logs.map((log) => log.flushed()));
+  expect(transaction).toHaveBeenCalledTimes(1);
+
+  const refused = newLog("no-such-workspace");
+  for (const log of logs) log.append(eventFor(log.state, "text", "Streamed"));
+  await Promise.all(logs.map((log) => log.flushed()));
+  for (const log of logs) expect(await store.load(log.state.head.id)).toEqual(log.state);
+  await vi.waitFor(() => expect(() => refused.assertWritable()).toThrow(/foreign key/i));
+  refused.stopRetrying();
+  await refused.close("closed");
+});
+
+test("a write that is given up is not acknowledged, and nothing after it is stored", async () => {
+  const { store, newLog } = await setUp();
+  const log = newLog();
+  await log.flushed();
+  log.stopRetrying();
+  vi.spyOn(store, "write").mockRejectedValueOnce(new Error("database or disk is full"));
+  log.append(eventFor(log.state, "turn", "Lost"));
+  await expect(log.flushed()).rejects.toThrow(/disk is full/);
+  log.append(eventFor(log.state, "text", "After the gap"));
+  await expect(log.flushed()).rejects.toThrow(/disk is full/);
+  expect(await store.load(log.state.head.id)).toEqual(log.stored);
+  expect(log.stored.turns).toEqual([]);
 });

@@ -60,8 +60,8 @@ export class SessionLog {
     return this.#phase === "draft";
   }
 
-  get isWatched(): boolean {
-    return this.#viewers > 0;
+  get viewers(): number {
+    return this.#viewers;
   }
 
   /** After each write, and after each event of a draft. */

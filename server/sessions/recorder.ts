@@ -3,19 +3,17 @@ import type { Clipped, FileDiff, Part, ToolPart } from "@/lib/session/types";
 import type { TextChange, ToolUpdate } from "@/server/agents/types";
 import { diffOf } from "./file-diff";
 import type { SessionLog } from "./log";
+import type { Paced, Pacer } from "./pacer";
 
-/** The first chunk goes out at once. Later ones wait at most this long, which is less than a frame. */
-const TEXT_BATCH_MS = 10;
 /** How often a running tool's growing output is recorded. */
 const OUTPUT_BATCH_MS = 200;
 const CLIP_CHARS = 4000;
 const MAX_TITLE_CHARS = 300;
 
 /** Turns an agent's updates into events of the open turn: batched, in order, with large texts set aside. */
-export class Recorder {
+export class Recorder implements Paced {
   #block: { partType: "text" | "thought"; partId: string; messageId: string | undefined } | null = null;
   #text = "";
-  #textTimer: NodeJS.Timeout | null = null;
   readonly #tools = new Map<string, ToolPart>();
   /** The whole input and output of calls still under way. They are set aside when the call ends. */
   readonly #unfinished = new Map<string, { input?: string; output?: string }>();
@@ -23,23 +21,28 @@ export class Recorder {
 
   constructor(
     private readonly log: SessionLog,
+    private readonly pacer: Pacer,
     /** The workspace's absolute path. */
     private readonly root: string,
   ) {}
 
   text(partType: "text" | "thought", text: string, messageId: string | undefined): void {
     if (!text) return;
-    if (this.#block?.partType !== partType || this.#block.messageId !== messageId) {
-      this.#flushText();
-      this.#block = { partType, partId: nanoid(10), messageId };
+    if (this.#block?.partType === partType && this.#block.messageId === messageId) {
+      this.#text += text;
+      this.pacer.request(this);
+      return;
     }
-    this.#text += text;
-    if (!this.#textTimer) this.#pumpText();
+    this.flush();
+    this.#block = { partType, partId: nanoid(10), messageId };
+    // The first chunk is the one that someone waits for.
+    this.#text = text;
+    this.flush();
   }
 
   /** Adds a part, which ends the block of text before it. */
   add(part: Part): void {
-    this.#flushText();
+    this.flush();
     this.#block = null;
     this.log.append({ type: "part_set", part });
   }
@@ -85,21 +88,16 @@ export class Recorder {
 
   /** Records whatever is still held back. */
   close(): void {
-    clearTimeout(this.#textTimer ?? undefined);
-    this.#flushText();
+    this.flush();
     for (const id of [...this.#unfinished.keys()]) this.#recordTool(id, true);
   }
 
-  #pumpText(): void {
-    this.#textTimer = this.#text ? setTimeout(() => this.#pumpText(), TEXT_BATCH_MS) : null;
-    this.#flushText();
-  }
-
-  #flushText(): void {
-    if (!this.#block || !this.#text) return;
+  flush(): number {
+    if (!this.#block || !this.#text) return 0;
     const { partType, partId } = this.#block;
     this.log.append({ type: "text_appended", partType, partId, text: this.#text });
     this.#text = "";
+    return 1 + this.log.viewers;
   }
 
   #recordTool(id: string, final: boolean): void {

@@ -63,7 +63,9 @@ export class Session {
 
   /** Whether it can be dropped from memory and loaded again later with nothing lost. */
   get isDormant(): boolean {
-    return !this.hasAgent && this.#mailbox.pending === 0 && this.#dispatcher.silent.size === 0 && !this.log.isWatched;
+    return (
+      !this.hasAgent && this.#mailbox.pending === 0 && this.#dispatcher.silent.size === 0 && this.log.viewers === 0
+    );
   }
 
   get hasAgent(): boolean {

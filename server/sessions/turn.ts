@@ -18,6 +18,7 @@ import type { Deps } from "@/server/services";
 import type { AgentSlot, Lease } from "./agent-slot";
 import { buildMessages, type LeadIn, leadIn } from "./compose";
 import type { SessionLog } from "./log";
+import type { Pacer } from "./pacer";
 import type { Recipes } from "./recipes";
 import { Recorder } from "./recorder";
 import { Requests } from "./requests";
@@ -31,7 +32,9 @@ const STOP_GRACE_MS = 3000;
 const WRITING_KINDS = new Set<ToolKind | undefined>(["edit", "delete", "move", "execute"]);
 const NO_CHANGES: TurnChanges = { files: [], total: 0, gap: null };
 
-export type TurnDeps = Deps<"workspaces" | "checkpoints" | "prompts" | "policy" | "extensions" | "backends" | "log">;
+export type TurnDeps = Deps<"workspaces" | "checkpoints" | "prompts" | "policy" | "extensions" | "backends" | "log"> & {
+  pacer: Pacer;
+};
 
 export interface TurnSession {
   log: SessionLog;
@@ -67,7 +70,7 @@ export class RunningTurn implements AgentHost {
   ) {
     const { id, workspaceId } = session.log.state.head;
     this.#ref = { workspaceId, sessionId: id, turnId: turn.id };
-    this.#recorder = new Recorder(session.log, deps.workspaces.get(workspaceId).root);
+    this.#recorder = new Recorder(session.log, deps.pacer, deps.workspaces.get(workspaceId).root);
     this.#requests = new Requests(session.log, this.#recorder, deps.policy);
   }
 

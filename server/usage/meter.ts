@@ -1,4 +1,3 @@
-import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import type { AgentError } from "@/lib/errors";
 import type { Model, Provider, TokenCounts } from "@/server/providers/types";
 import type { Deps } from "@/server/services";
@@ -39,16 +38,15 @@ export class Meter {
   wrap(model: Model): Model {
     return {
       ...model,
-      stream: async (call, tuning) => {
+      stream: async (call, tuning, onPart) => {
         const refusal = await this.refusal(model.provider);
         if (refusal) throw refusal;
-        const result = await model.stream(call, tuning);
         let outputChars = 0;
-        let recorded = false;
+        /** The provider has begun to answer, and the call is not yet recorded. */
+        let isOwed = false;
         const record = (counted?: TokenCounts): void => {
-          if (recorded) return;
-          recorded = true;
-          call.abortSignal?.removeEventListener("abort", cutOff);
+          if (!isOwed) return;
+          isOwed = false;
           void this.recordCall(
             model.provider,
             model.name,
@@ -60,18 +58,17 @@ export class Meter {
                 },
           );
         };
-        // The reader aborts a call that fails, so this covers a broken stream as well as Stop.
-        const cutOff = (): void => record();
-        call.abortSignal?.addEventListener("abort", cutOff);
-        const watch = new TransformStream<LanguageModelV3StreamPart, LanguageModelV3StreamPart>({
-          transform(part, stream) {
+        try {
+          await model.stream(call, tuning, (part) => {
+            if (part.type === "stream-start") isOwed = true;
             if ("delta" in part) outputChars += part.delta.length;
             if (part.type === "finish") record(part.usage);
-            stream.enqueue(part);
-          },
-          flush: cutOff,
-        });
-        return { ...result, stream: result.stream.pipeThrough(watch) };
+            onPart(part);
+          });
+        } finally {
+          // A stream that broke or was stopped has no count of its own.
+          record();
+        }
       },
     };
   }

@@ -47,13 +47,11 @@ export class Reply {
     const stall = setTimeout(() => request.abort(new Error(`nothing arrived for ${seconds} seconds`)), seconds * 1000);
     stop.addEventListener("abort", abort);
     try {
-      const { stream } = await model.stream({ ...call, abortSignal: request.signal }, tuning);
-      const reader = stream.getReader();
-      for (let next = await reader.read(); !next.done; next = await reader.read()) {
+      await model.stream({ ...call, abortSignal: request.signal }, tuning, (part) => {
         request.signal.throwIfAborted();
         stall.refresh();
-        this.#take(next.value);
-      }
+        this.#take(part);
+      });
       if (this.finish === null) throw new Error("the stream ended before the reply did");
     } catch (error) {
       const reason = request.signal.aborted ? request.signal.reason : error;

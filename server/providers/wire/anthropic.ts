@@ -2,7 +2,7 @@ import { createAnthropic } from "@ai-sdk/anthropic";
 import type { JSONObject, LanguageModelV3Prompt } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { ModelParams, Wire } from "../types";
-import { getJson, providerFetch } from "./http";
+import { getJson } from "./http";
 
 const MAX_OUTPUT_TOKENS = 32_000;
 /** Other vendors' models behind this format often allow less. */
@@ -12,10 +12,22 @@ const CACHED = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
 const listSchema = z.object({ data: z.array(z.object({ id: z.string() })) });
 
+interface StreamEvent {
+  type: string;
+  index: number;
+  delta: { type: string; text?: string; thinking?: string };
+}
+
 export const wire: Wire = {
   // An empty key, unlike a missing one, keeps the SDK from reading the process's variables.
-  connect: ({ url, apiKey }, model) =>
-    createAnthropic({ baseURL: `${url}/v1`, apiKey: apiKey ?? "", fetch: providerFetch })(model),
+  connect: ({ url, apiKey }, model, fetch) =>
+    createAnthropic({ baseURL: `${url}/v1`, apiKey: apiKey ?? "", fetch })(model),
+
+  plainText({ type, index, delta }: StreamEvent) {
+    if (type !== "content_block_delta") return null;
+    if (delta.type === "text_delta") return { block: `text ${index}`, text: delta.text };
+    return delta.type === "thinking_delta" ? { block: `thinking ${index}`, text: delta.thinking } : null;
+  },
 
   tune: (call, model, { params, cacheKey, reasoning }) => ({
     ...call,

@@ -2,7 +2,7 @@ import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import type { JSONObject } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { ModelParams, Wire } from "../types";
-import { getJson, providerFetch } from "./http";
+import { getJson } from "./http";
 
 const listSchema = z.object({
   models: z.array(z.object({ name: z.string(), supportedGenerationMethods: z.array(z.string()).optional() })),
@@ -10,8 +10,8 @@ const listSchema = z.object({
 
 /** Gemini caches a repeated prefix without being asked. */
 export const wire: Wire = {
-  connect: ({ url, apiKey }, model) =>
-    createGoogleGenerativeAI({ baseURL: `${url}/v1beta`, apiKey: apiKey ?? "", fetch: providerFetch })(model),
+  connect: ({ url, apiKey }, model, fetch) =>
+    createGoogleGenerativeAI({ baseURL: `${url}/v1beta`, apiKey: apiKey ?? "", fetch })(model),
 
   tune: (call, model, { params, reasoning }) =>
     reasoning && /^gemini-(?!1\.|2\.0)/.test(model)
