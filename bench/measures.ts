@@ -2,6 +2,7 @@ import { chatApi } from "./api-measures";
 import { chat } from "./chat-measures";
 import { longSession, loudTool } from "./history-measures";
 import { ide, pageLoad, start } from "./ide-measures";
+import { distantRunner } from "./latency";
 import { lostText } from "./loss-measures";
 import { memorySearch } from "./memory";
 import type { Run } from "./run";
@@ -29,4 +30,5 @@ export const MEASURES: Record<string, Measures> = {
   api: { measure: chatApi, also: [] },
   viewers: { measure: manyViewers, also: [] },
   memory: { measure: memorySearch, also: [] },
+  latency: { measure: distantRunner, also: [], optIn: true },
 };

@@ -37,15 +37,29 @@ export function createDocuments({
     return queues.add(idOf(key), task);
   }
 
-  /** Two names for one file share a queue and a document. */
+  /**
+   * Two names for one file share a queue and a document. A path is nearly always the file's real one, so the file is
+   * read while that is checked, which saves a round trip to a remote runner.
+   */
   async function withFile<T>(
     workspaceId: string,
     path: string,
     task: (file: TextFile, document: LiveDocument | undefined) => Promise<T>,
   ): Promise<T> {
     const runner = workspaces.runner(workspaceId);
-    const key = { workspaceId, path: await runner.files.resolve(path) };
-    return exclusive(key, () => task(new TextFile(key, runner, store), live.get(idOf(key))?.document));
+    function at<Result>(path: string, work: (run: () => Promise<T>) => Promise<Result>): Promise<Result> {
+      const key = { workspaceId, path };
+      return exclusive(key, () => {
+        const document = live.get(idOf(key))?.document;
+        const file = document?.file ?? new TextFile(key, runner, store);
+        return file.readingAhead(() => work(() => task(file, document)));
+      });
+    }
+    const outcome = await at<{ result: T } | string>(path, async (run) => {
+      const real = await runner.files.resolve(path);
+      return real === path ? { result: await run() } : real;
+    });
+    return typeof outcome === "string" ? at(outcome, (run) => run()) : outcome.result;
   }
 
   async function load(file: TextFile, seed: string | null): Promise<LiveDocument> {

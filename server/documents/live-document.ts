@@ -62,7 +62,7 @@ export class LiveDocument {
   }
 
   private constructor(
-    private readonly file: TextFile,
+    readonly file: TextFile,
     store: DocumentStore,
     private readonly host: DocumentHost,
     initial: Draft | string,
@@ -171,8 +171,11 @@ export class LiveDocument {
   }
 
   #save(): Promise<void> {
+    // A write fails if the disk has changed, so the first try needs no look at it, unless it would not get that far.
+    let blind = this.dirty && this.#conflicts.length === 0 && typeof this.#disk !== "string" && !this.#disk.lossy;
     return this.file.untilWritten(async () => {
-      await this.refresh();
+      if (!blind) await this.refresh();
+      blind = false;
       if (this.#conflicts.length > 0) {
         throw new AppError("conflict", `${this.file.key.path} also changed on disk. Choose a version before saving.`);
       }

@@ -1,5 +1,6 @@
 import { MAX_TEXT_BYTES, type Unreadable } from "@/lib/documents/protocol";
 import { AppError } from "@/lib/errors";
+import { type LoadedFile, loadFile } from "@/server/runner/load-file";
 import type { Runner } from "@/server/runner/types";
 import { type Decoded, decodeText, encodeText } from "./codec";
 import type { DocumentStore, FileKey } from "./store";
@@ -27,20 +28,37 @@ export class UnreadableFile extends AppError {
 
 /** One file on disk, as text in its own encoding. */
 export class TextFile {
+  #ahead: Promise<LoadedFile | null> | undefined;
+
   constructor(
     readonly key: FileKey,
     readonly runner: Runner,
     private readonly store: DocumentStore,
   ) {}
 
+  /** Runs `task` with the disk already being read, for its first `read` to take. */
+  async readingAhead<T>(task: () => Promise<T>): Promise<T> {
+    this.#ahead = this.#load();
+    this.#ahead.catch(() => {});
+    return task().finally(() => {
+      this.#ahead = undefined;
+    });
+  }
+
+  #load(): Promise<LoadedFile | null> {
+    return loadFile(this.runner.files, this.key.path, MAX_TEXT_BYTES);
+  }
+
   async read(): Promise<DiskText | Unreadable> {
     const { path } = this.key;
+    const loading = this.#ahead ?? this.#load();
+    this.#ahead = undefined;
     try {
-      const stat = await this.runner.files.stat(path);
-      if (!stat) return "missing";
-      if (stat.kind === "folder") throw new AppError("bad_request", `${path || "."} is a folder, not a file.`);
-      if (stat.size > MAX_TEXT_BYTES) return "too_large";
-      const bytes = await this.runner.files.read(path);
+      const found = await loading;
+      if (!found) return "missing";
+      const { kind, bytes } = found;
+      if (kind === "folder") throw new AppError("bad_request", `${path || "."} is a folder, not a file.`);
+      if (!bytes) return "too_large";
       const decoded = await decodeText(bytes, await this.store.encoding(this.key));
       return decoded ? { ...decoded, bytes } : "binary";
     } catch (error) {

@@ -4,6 +4,8 @@ import { latest } from "@/lib/latest";
 import type { Runner } from "@/server/runner/types";
 
 export const MAX_LISTED_ENTRIES = 100_000;
+/** How long a folder is left alone after a listing, for each entry: a second for the largest. */
+const REST_MS_PER_ENTRY = 0.01;
 
 /** A folder as the tree shows it: names in natural order, without `.git`. */
 export interface Listing {
@@ -39,18 +41,12 @@ async function readListing(runner: Runner, folder: string): Promise<Listing> {
 /** Yields the folder now, and again whenever its entries differ. */
 export async function* liveListing(runner: Runner, folder: string, signal?: AbortSignal): AsyncGenerator<Listing> {
   let sent = "";
-  let cost = 0;
-  const read = async (): Promise<Listing> => {
-    const started = performance.now();
-    const listing = await readListing(runner, folder);
-    cost = performance.now() - started;
-    return listing;
-  };
+  const read = (): Promise<Listing> => readListing(runner, folder);
   for await (const listing of latest(read, (notify) => runner.watch(folder, notify, { entriesOnly: true }), signal)) {
     const text = JSON.stringify(listing);
     if (text !== sent) yield listing;
     sent = text;
     // A large folder that keeps changing must not take all of the server's time.
-    await delay(Math.min(4 * cost, 1000));
+    await delay((listing.folders.length + listing.files.length) * REST_MS_PER_ENTRY);
   }
 }

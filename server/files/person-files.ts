@@ -1,6 +1,7 @@
 import { movedPath } from "@/lib/documents/paths";
 import { AppError } from "@/lib/errors";
 import { joinPath, nameOf, parentOf, stemLength } from "@/lib/files";
+import { loadFile } from "@/server/runner/load-file";
 import type { Files, Runner, TrashEntry } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 
@@ -9,6 +10,7 @@ const MAX_REPORTED_BYTES = 2 * 2 ** 20;
 
 /** Null stands for no file. A folder, a symlink or a large file is "opaque". */
 type Content = Uint8Array | null | "opaque";
+type Awaitable<T> = T | Promise<T>;
 
 /** Changes that a person makes in the tree. Each is reported, so that undoing an agent's turn leaves it alone. */
 export class PersonFiles {
@@ -28,8 +30,10 @@ export class PersonFiles {
     await this.#files.createFolder(path);
   }
 
-  write(path: string, content: Uint8Array | AsyncIterable<Uint8Array>, overwrite: boolean): Promise<void> {
-    return this.#reported([path], () => this.#files.write(path, content, overwrite ? {} : { expected: null }));
+  async write(path: string, content: Uint8Array | AsyncIterable<Uint8Array>, overwrite: boolean): Promise<void> {
+    const before = overwrite ? await this.#content(path) : null;
+    await this.#files.write(path, content, overwrite ? {} : { expected: null });
+    await this.#report(path, before, this.#content(path));
   }
 
   async move(from: string, to: string): Promise<void> {
@@ -38,10 +42,14 @@ export class PersonFiles {
     if (taken && !(await this.#files.stat(to))) {
       throw new AppError("conflict", `The deleted "${taken}" still has unsaved text. Save or discard that first.`);
     }
-    return this.#reported([from, to], async () => {
-      await this.#files.move(from, to);
-      await this.services.documents.moved(this.workspaceId, from, to);
-    });
+    await this.#files.move(from, to);
+    // What has just arrived and seems to be nothing is a link that leads nowhere.
+    const content = this.#content(to).then((found) => found ?? "opaque");
+    await Promise.all([
+      this.services.documents.moved(this.workspaceId, from, to),
+      this.#report(from, content, null),
+      this.#report(to, null, content),
+    ]);
   }
 
   /** Returns the copy's path, which is numbered if the name is taken. */
@@ -54,43 +62,36 @@ export class PersonFiles {
       name = `${original.slice(0, stem)} copy${count > 1 ? ` ${count}` : ""}${original.slice(stem)}`;
     }
     const to = joinPath(folder, name);
-    await this.#reported([to], () => this.#files.copy(from, to));
+    await this.#files.copy(from, to);
+    await this.#report(to, null, this.#content(to));
     return to;
   }
 
-  remove(path: string): Promise<TrashEntry> {
-    return this.#reported([path], () => this.#runner.trash.put(path));
+  async remove(path: string): Promise<TrashEntry> {
+    const before = await this.#content(path);
+    const entry = await this.#runner.trash.put(path);
+    await this.#report(path, before, null);
+    return entry;
   }
 
   async restore(id: string): Promise<TrashEntry> {
     const entry = await this.#runner.trash.restore(id);
-    await this.#report(entry.path, null);
+    await this.#report(entry.path, null, this.#content(entry.path));
     return entry;
   }
 
-  async #reported<T>(paths: string[], change: () => Promise<T>): Promise<T> {
-    const before = await Promise.all(paths.map((path) => this.#content(path)));
-    const result = await change();
-    await Promise.all(paths.map((path, index) => this.#report(path, before[index] ?? null)));
-    return result;
-  }
-
-  async #report(shown: string, before: Content): Promise<void> {
+  async #report(shown: string, ...change: [before: Awaitable<Content>, after: Awaitable<Content>]): Promise<void> {
     const { workspaceId, services } = this;
-    const path = joinPath(await this.#files.resolve(parentOf(shown)), nameOf(shown));
-    const after = await this.#content(path);
+    const [folder, before, after] = await Promise.all([this.#files.resolve(parentOf(shown)), ...change]);
+    const path = joinPath(folder, nameOf(shown));
     if (before === "opaque" || after === "opaque") services.checkpoints.noteOutsideChange(workspaceId, [path]);
     else services.documents.reportPersonWrite({ workspaceId, path, before, after });
   }
 
-  async #content(path: string): Promise<Content> {
-    try {
-      const found = await this.#files.stat(path);
-      if (!found) return null;
-      const plain = found.kind === "file" && !found.symlink && found.size <= MAX_REPORTED_BYTES;
-      return plain ? await this.#files.read(path) : "opaque";
-    } catch {
-      return "opaque";
-    }
+  #content(path: string): Promise<Content> {
+    return loadFile(this.#files, path, MAX_REPORTED_BYTES).then(
+      (found) => found && ((!found.symlink && found.bytes) || "opaque"),
+      () => "opaque",
+    );
   }
 }

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { AppError, messageOf } from "@/lib/errors";
 import { type GuidanceEntry, type GuidanceKind, MAX_GUIDANCE_BYTES } from "@/lib/guidance";
 import { decodeText } from "@/server/documents/codec";
+import { type LoadedFile, loadFile } from "@/server/runner/load-file";
 import type { Files } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 import type { GuidanceFile } from "./front-matter";
@@ -22,28 +23,32 @@ const MAX_RULES_CHARS = 200_000;
 interface Shelf {
   source: GuidanceEntry["source"];
   names(folder: string): Promise<string[]>;
-  size(path: string): Promise<number | null>;
-  read(path: string): Promise<Uint8Array>;
+  /** Null unless it is a file. Its bytes are null if it is too large. */
+  load(path: string): Promise<Pick<LoadedFile, "bytes"> | null>;
 }
 
 const serverShelf: Shelf = {
   source: "server",
   names: (folder) => readdir(folder).catch(ifMissing([])),
-  size: (path) => stat(path).then((found) => (found.isFile() ? found.size : null), ifMissing(null)),
-  read: (path) => readFile(path),
+  async load(path) {
+    const found = await stat(path).catch(ifMissing(null));
+    return found?.isFile() ? { bytes: found.size > MAX_GUIDANCE_BYTES ? null : await readFile(path) } : null;
+  },
 };
 
 function workspaceShelf(files: Files): Shelf {
   return {
     source: "workspace",
     async names(folder) {
-      return (await files.stat(folder))?.kind === "folder" ? (await files.list(folder)).map(({ name }) => name) : [];
+      // Asked together, to take one round trip.
+      const listing = files.list(folder);
+      listing.catch(() => {});
+      return (await files.stat(folder))?.kind === "folder" ? (await listing).map(({ name }) => name) : [];
     },
-    async size(path) {
-      const found = await files.stat(path);
-      return found?.kind === "file" ? found.size : null;
+    async load(path) {
+      const found = await loadFile(files, path, MAX_GUIDANCE_BYTES);
+      return found?.kind === "file" ? found : null;
     },
-    read: (path) => files.read(path),
   };
 }
 
@@ -63,8 +68,7 @@ export function createGuidance({ config, workspaces }: Deps<"config" | "workspac
 
     async save(kind, id, fields, { create }) {
       const path = pathOf(kind, serverFolder(kind), id);
-      const exists = (await serverShelf.size(path)) !== null;
-      if (create && exists) throw new AppError("conflict", `There is already a ${kind} named ${id}.`);
+      if (create && (await isFile(path))) throw new AppError("conflict", `There is already a ${kind} named ${id}.`);
       if (kind === "skill" && !fields.description) {
         throw new AppError("bad_request", "A skill needs a description. Agents choose skills by it.");
       }
@@ -79,10 +83,14 @@ export function createGuidance({ config, workspaces }: Deps<"config" | "workspac
 
     async remove(kind, id) {
       const path = pathOf(kind, serverFolder(kind), id);
-      if ((await serverShelf.size(path)) === null) throw new AppError("not_found", `There is no ${kind} named ${id}.`);
+      if (!(await isFile(path))) throw new AppError("not_found", `There is no ${kind} named ${id}.`);
       await rm(kind === "skill" ? dirname(path) : path, { recursive: true });
     },
   };
+}
+
+function isFile(path: string): Promise<boolean> {
+  return stat(path).then((found) => found.isFile(), ifMissing(false));
 }
 
 function pathOf(kind: GuidanceKind, folder: string, id: string): string {
@@ -119,10 +127,10 @@ async function scan(shelf: Shelf, kind: GuidanceKind, folder: string): Promise<G
 }
 
 async function load(shelf: Shelf, path: string): Promise<GuidanceFile | null> {
-  const size = await shelf.size(path);
-  if (size === null) return null;
-  if (size > MAX_GUIDANCE_BYTES) throw tooLarge();
-  const decoded = await decodeText(await shelf.read(path));
+  const found = await shelf.load(path);
+  if (!found) return null;
+  if (!found.bytes) throw tooLarge();
+  const decoded = await decodeText(found.bytes);
   if (!decoded) throw new AppError("bad_request", "It is not a text file.");
   const { parseGuidanceFile } = await import("./front-matter");
   return parseGuidanceFile(decoded.text);
