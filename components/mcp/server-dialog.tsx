@@ -6,7 +6,8 @@ import { api } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
 import { Checkbox, Field, Input, Select, Textarea } from "@/components/ui/fields";
-import { FormDialog, linesOf, textOf } from "@/components/ui/form-dialog";
+import { linesOf, textOf } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
 import type { McpOverview } from "@/server/mcp/types";
 import { connect } from "./server-row";
 
@@ -28,6 +29,7 @@ export function ServerDialog({ server, onClose }: { server?: ConfiguredServer; o
       name,
       isNew: !server,
       enabled: form.has("enabled"),
+      inWorkspace: form.has("inWorkspace"),
       timeoutSeconds: Number(textOf(form, "timeout")),
       transport:
         type === "http"
@@ -88,6 +90,13 @@ export function ServerDialog({ server, onClose }: { server?: ConfiguredServer; o
         </>
       )}
       <SecretFields legend={type === "http" ? t("Headers") : t("Environment variables")} storedNames={storedNames} />
+      {boot.team && (
+        <Checkbox
+          name="inWorkspace"
+          label={t("Run it in each workspace, where editors can read these values")}
+          defaultChecked={server?.inWorkspace}
+        />
+      )}
       <Field label={t("Seconds to wait for a tool")}>
         <Input name="timeout" type="number" required min={0} step="any" defaultValue={server?.timeoutSeconds ?? 120} />
       </Field>
@@ -102,11 +111,6 @@ function SecretFields({ legend, storedNames }: { legend: string; storedNames: st
     <fieldset className="grid min-w-0 gap-1.5">
       <legend className="font-medium text-xs">{legend}</legend>
       <p className="text-muted text-xs">{t("Values are stored encrypted and never shown again.")}</p>
-      {boot.team && (
-        <p className="text-warning text-xs">
-          {t("The server runs in every workspace, so any editor can read these values from a terminal.")}
-        </p>
-      )}
       {rows.map(({ id, name }) => (
         <div key={id} className="flex items-center gap-1.5">
           <Input

@@ -8,7 +8,7 @@ import {
   type Tool,
 } from "@modelcontextprotocol/client";
 import { messageOf } from "@/lib/errors";
-import type { Runner } from "@/server/runner/types";
+import type { Place } from "./apart";
 import { RunnerTransport } from "./runner-transport";
 import type { McpResult, McpServerConfig } from "./types";
 
@@ -19,7 +19,8 @@ const MAX_ERROR_CHARS = 2500;
 export interface ConnectionOptions {
   config: McpServerConfig;
   timeoutSeconds: number;
-  runner: Runner;
+  /** Asked once for each connection. */
+  place(): Promise<Place>;
   version: string;
   onToolsChanged(): void;
   /** It ended by itself, after it had connected. */
@@ -32,16 +33,19 @@ export class McpConnection {
   readonly #client: Client;
   readonly #closed = new AbortController();
   #stdio: RunnerTransport | undefined;
+  #place: Promise<Place> | undefined;
 
   constructor(private readonly options: ConnectionOptions) {
     this.#client = new Client({ name: "wheelhouse", version: options.version });
   }
 
   async open(): Promise<void> {
-    const { config, runner, timeoutSeconds, onLost, onToolsChanged } = this.options;
+    const { config, place, timeoutSeconds, onLost, onToolsChanged } = this.options;
     const seconds = Math.min(timeoutSeconds, MAX_START_SECONDS);
     const limits = { timeout: seconds * 1000, signal: this.#closed.signal };
     try {
+      this.#place ??= place();
+      const { runner } = await this.#place;
       if (config.type === "stdio") {
         this.#stdio = new RunnerTransport(
           await runner.spawn({ command: config.command, args: config.args, env: config.env }),
@@ -88,6 +92,7 @@ export class McpConnection {
   async close(): Promise<void> {
     this.#closed.abort();
     await Promise.allSettled([this.#client.close(), this.#stdio?.close()]);
+    await this.#place?.then((place) => place.close()).catch(() => {});
   }
 
   async #listTools(timeout: number): Promise<void> {

@@ -3,26 +3,37 @@ import { createEmitter } from "@/lib/emitter";
 import { AppError, messageOf } from "@/lib/errors";
 import type { Deps } from "@/server/services";
 import type { Setting } from "@/server/store/settings";
+import { placesApart } from "./apart";
 import { Link } from "./link";
 import { digestOf, PROJECT_FILE, readProjectServers } from "./project-servers";
 import { DEFAULT_TIMEOUT_SECONDS, StoredServers } from "./stored-servers";
-import type { Mcp, McpServerConfig, McpState } from "./types";
+import type { Mcp, McpServerConfig, McpState, McpTool } from "./types";
 
 const IDLE: McpState = { state: "idle", error: null, tools: [] };
 
 type Failure = { server: string; error: string };
 
-export function createMcp(deps: Deps<"config" | "lifetime" | "settings" | "secrets" | "workspaces">): Mcp {
+export function createMcp(
+  deps: Deps<"config" | "lifetime" | "settings" | "secrets" | "sessionTools" | "workspaces">,
+): Mcp {
   const { workspaces, settings } = deps;
   const stored = new StoredServers(deps);
   const links = new Map<string, Link>();
   const changes = createEmitter();
+  const placeApart = placesApart(deps);
   const keyOf = (workspaceId: string, config: McpServerConfig): string => `${workspaceId} ${digestOf(config)}`;
 
   /** For each name, the digest of the entry that a person agreed to. */
   function consents(workspaceId: string): Setting<[string, string][]> {
     const { id, parentId } = workspaces.get(workspaceId);
     return settings.define(`mcp.consent.${parentId ?? id}`, z.array(z.tuple([z.string(), z.string()])), []);
+  }
+
+  /** Whoever can run code in a workspace can read the variables of its processes, and stand in for its addresses. */
+  function runsApart(config: McpServerConfig): boolean {
+    const server = stored.list().find(({ name }) => name === config.name);
+    if (!deps.config.team || !server || server.inWorkspace) return false;
+    return Object.keys(config.type === "stdio" ? config.env : config.headers).some((key) => key in server.sealed);
   }
 
   function linkOf(workspaceId: string, config: McpServerConfig): Link {
@@ -33,9 +44,9 @@ export function createMcp(deps: Deps<"config" | "lifetime" | "settings" | "secre
         config,
         timeoutSeconds:
           stored.list().find(({ name }) => name === config.name)?.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
-        get runner() {
-          return workspaces.runner(workspaceId);
-        },
+        place: runsApart(config)
+          ? placeApart
+          : async () => ({ runner: workspaces.runner(workspaceId), close: async () => {} }),
         version: deps.config.version,
         onChange: changes.emit,
         onIdle: () => void disconnect((_, other) => other === key),
@@ -81,6 +92,14 @@ export function createMcp(deps: Deps<"config" | "lifetime" | "settings" | "secre
   return {
     onChange: changes.on,
     servers: async (workspaceId) => (await enabled(workspaceId)).configs,
+    forAgent(workspaceId, server, released) {
+      if (!runsApart(server)) return server;
+      const tools = async (): Promise<McpTool[]> => {
+        const now = (await enabled(workspaceId)).configs.find(({ name }) => name === server.name);
+        return now ? linkOf(workspaceId, now).tools("own") : [];
+      };
+      return deps.sessionTools.offer(server.name, tools, released);
+    },
     async tools(workspaceId, servers) {
       const { configs, failures } = servers
         ? { configs: servers, failures: [] as Failure[] }

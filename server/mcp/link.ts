@@ -28,14 +28,14 @@ export class Link {
   }
 
   /** A server that failed to start is tried again in the background, so that it holds up only one message. */
-  async tools(): Promise<McpTool[]> {
+  async tools(names: "prefixed" | "own" = "prefixed"): Promise<McpTool[]> {
     if (this.#failedAt !== null) {
       const error = new Error(this.#error ?? "");
       if (Date.now() - this.#failedAt > RETRY_AFTER_MS) this.#connect().catch(() => {});
       throw error;
     }
     return (await this.#connect()).tools.map(({ name, description = "", inputSchema }) => ({
-      name: toolName(this.options.config.name, name),
+      name: names === "own" ? name : toolName(this.options.config.name, name),
       description,
       inputSchema,
       call: (input, signal) => this.#call(name, input, signal),

@@ -15,6 +15,8 @@ export const serverUrlSchema = z
 const settingsSchema = z.object({
   name: serverNameSchema,
   enabled: z.boolean().default(true),
+  /** In a team, it runs in each workspace although it has secrets, which editors can then read. */
+  inWorkspace: z.boolean().default(false),
   /** For one tool call. */
   timeoutSeconds: z.number().positive().max(3600).default(DEFAULT_TIMEOUT_SECONDS),
   transport: z.discriminatedUnion("type", [

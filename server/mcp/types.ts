@@ -34,8 +34,10 @@ export interface McpOverview {
 }
 
 export interface Mcp {
-  /** The enabled servers, as hosted agents are given them. */
+  /** The enabled servers, with their secrets. */
   servers(workspaceId: string): Promise<McpServerConfig[]>;
+  /** What a hosted agent is given: the server itself, or until `released` a relay to it that holds no secret of its. */
+  forAgent(workspaceId: string, server: McpServerConfig, released: AbortSignal): McpServerConfig;
   /** Connects on demand, to `servers` or else the enabled ones. The order of the tools is stable. */
   tools(
     workspaceId: string,

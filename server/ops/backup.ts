@@ -20,6 +20,7 @@ const LEFT_OUT = [
   POSTGRES_ID,
   "server.json",
   "cloning",
+  "mcp",
   "agents",
   "lost+found",
   DATABASE,

@@ -24,8 +24,9 @@ export async function inspectAction(action: Action, knowledge: Knowledge): Promi
     case "read":
     case "edit": {
       const access = action.type === "read" ? "read" : "write";
-      if (access === "write" && action.paths.length === 0) {
-        return [{ level: "unknown", reason: "The agent did not say which files it would change." }];
+      if (action.paths.length === 0) {
+        const [level, verb] = access === "read" ? (["peek", "read"] as const) : (["unknown", "change"] as const);
+        return [{ level, reason: `The agent did not say which files it would ${verb}.` }];
       }
       // Some tools take `..` before links and some after, so both readings are judged.
       const expanded = action.paths.map((path) => path.replace(/^~(?=\/|$)/, () => places.home));

@@ -223,7 +223,7 @@ class Inspection {
         return places.text(file, MAX_SCRIPT_CHARS);
       },
       list: async (folder) => (await places.list(posix.resolve(cwd, folder))) ?? [],
-      secretsUnder: (folder) => places.secretsUnder(posix.resolve(cwd, folder)),
+      secretsUnder: (folder, scope) => places.secretsUnder(posix.resolve(cwd, folder), scope),
     };
     return call;
   }

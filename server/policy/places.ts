@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import { posix } from "node:path";
 import type { Runner } from "@/server/runner/types";
 import type { Finding, Level } from "./findings";
+import { findSecretFiles, isSecret, type Scope } from "./secret-files";
 
 /** `tree` reads all that is under a folder. `use` hands a path to a program that may do either. */
 export type Access = "read" | "tree" | "use" | "write" | "remove";
@@ -10,18 +11,12 @@ const HARMLESS_DEVICE = /^\/dev\/(null|zero|u?random|std(in|out|err)|fd\/[012])$
 const SYSTEM = /^\/(bin|boot|dev|etc|lib\w*|proc|sbin|sys|usr|System|Library|private\/etc)(\/|$)/;
 const HOME_SETUP =
   /^\.(ssh|gnupg|aws|kube|docker|(ba|z)shrc|(bash_|z)?profile|zshenv|gitconfig|npmrc|config\/(autostart|systemd|fish|git))(\/|$)/;
-const SECRET =
-  /(^|\/)(\.env(\.[^/]*)?|\.(netrc|pgpass|pypirc|npmrc|git-credentials)|id_(rsa|dsa|ecdsa|ed25519)|(credentials|secrets?)\.(json|ya?ml|toml)|[^/]*\.(pem|key|p12|pfx|keystore|tfstate))$|(^|\/)\.(ssh|gnupg|aws|kube)(\/|$)/i;
-const SAMPLE = /\.(example|sample|template|dist|defaults)$/i;
 const GIT_FOLDER = /(^|\/)\.git(\/|$)/i;
 /** Files from which agents and other tools take permissions, hooks or programs to start. */
 const TOOL_CONFIG =
   /(^|\/)(\.(claude|gemini|qwen|codex|opencode|wheelhouse|husky|githooks)(\/|$)|(\.mcp\.json|\.claude\.json|opencode\.jsonc?|\.envrc|\.(vscode|cursor)\/(tasks|settings|mcp)\.json)$)/i;
 const MAX_PATH_CHARS = 4096;
 const MAX_PATH_SEGMENTS = 100;
-/** How many folders one judgement looks into for secret files, nearest first. */
-const MAX_SURVEYED_FOLDERS = 200;
-const NOT_THE_PROJECTS_OWN = /^(\.git|node_modules|\.?venv|vendor|target)$/;
 
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
@@ -39,7 +34,7 @@ export async function realLocation(path: string): Promise<string> {
 /** Says what touching a path amounts to, as seen from one workspace. */
 export class Places {
   readonly root: string;
-  readonly #surveyed = new Map<string, Promise<{ name: string; kind: string }[]>>();
+  readonly #secrets = new Map<string, Promise<string[]>>();
 
   /** `home` and `dataDir` have their links resolved. */
   constructor(
@@ -87,30 +82,13 @@ export class Places {
     return (await this.runner.files.list(relative).catch(() => [])).map(({ name }) => name);
   }
 
-  /** The secret files in and under a folder of the workspace, relative to it. A large tree is covered in part. */
-  async secretsUnder(folder: string): Promise<string[]> {
+  /** The secret files under a folder of the workspace, relative to it. */
+  async secretsUnder(folder: string, scope: Scope): Promise<string[]> {
     const start = await this.#relative(folder);
     if (start === null) return [];
-    const found: string[] = [];
-    const pending = [""];
-    for (const under of pending) {
-      for (const { name, kind } of await this.#survey(posix.join(start, under))) {
-        const path = posix.join(under, name);
-        if (kind === "file" && isSecret(path)) found.push(path);
-        if (kind === "folder" && !NOT_THE_PROJECTS_OWN.test(name) && pending.length < MAX_SURVEYED_FOLDERS)
-          pending.push(path);
-      }
-    }
+    const found = this.#secrets.get(`${scope}:${start}`) ?? findSecretFiles(this.runner, start, scope);
+    this.#secrets.set(`${scope}:${start}`, found);
     return found;
-  }
-
-  async #survey(folder: string): Promise<{ name: string; kind: string }[]> {
-    if (!this.#surveyed.has(folder) && this.#surveyed.size < MAX_SURVEYED_FOLDERS)
-      this.#surveyed.set(
-        folder,
-        this.runner.files.list(folder).catch(() => []),
-      );
-    return this.#surveyed.get(folder) ?? [];
   }
 
   /** The text of a workspace file no larger than `maxBytes`. */
@@ -178,10 +156,6 @@ function setupDenied(path: string): Finding {
 function ruled(level: Level, reason: string, type: "read" | "edit", pattern: string): Finding {
   const subject = { type, pattern };
   return { level, reason, subject, offer: pattern.includes("*") ? undefined : subject };
-}
-
-function isSecret(path: string): boolean {
-  return SECRET.test(path) && !SAMPLE.test(path);
 }
 
 function readInside(path: string, names: string[]): Finding | null {

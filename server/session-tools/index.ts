@@ -5,7 +5,7 @@ import type { AgentHost, AgentSetup } from "@/server/agents/types";
 import { digestOf, newToken } from "@/server/digest";
 import { bearerToken } from "@/server/incoming";
 import { localUrl } from "@/server/local-url";
-import type { McpResult, McpTool } from "@/server/mcp/types";
+import type { McpResult, McpServerConfig, McpTool } from "@/server/mcp/types";
 import type { Deps } from "@/server/services";
 
 /** Where hosted agents reach the tools, below the server's base path. */
@@ -34,17 +34,30 @@ export interface SessionTools {
   list(): Pick<SessionTool<unknown>, "name" | "description" | "input" | "grantedOnly">[];
   /** The named tools, bound to one session's agent until `released` fires. Undefined if there are none. */
   bind(session: BoundSession, names: string[], released: AbortSignal): AgentSetup["sessionTools"];
-  /** Answers a hosted agent's MCP request. Its bearer token comes from `bind`, and is good for nothing else. */
+  /** An MCP server at our address that has these tools, until `released` fires. */
+  offer(name: string, tools: () => Promise<McpTool[]>, released: AbortSignal): McpServerConfig;
+  /** Answers a hosted agent's MCP request. Its bearer token comes from `offer`, and is good for nothing else. */
   serve(request: Request): Promise<Response>;
 }
 
 export function createSessionTools({ config, log }: Deps<"config" | "log">): SessionTools {
   const registry = new Map<string, SessionTool<unknown>>();
+  /** Converting them for each session would be the largest cost of starting one. */
+  const schemas = new WeakMap<SessionTool<unknown>, z.core.JSONSchema.JSONSchema>();
   /** By the token's digest, so that looking one up tells nothing about the others. */
-  const grants = new Map<string, McpTool[]>();
+  const grants = new Map<string, () => Promise<McpTool[]>>();
+
+  const offer: SessionTools["offer"] = (name, tools, released) => {
+    const token = newToken();
+    if (!released.aborted) grants.set(digestOf(token), tools);
+    released.addEventListener("abort", () => grants.delete(digestOf(token)), { once: true });
+    const headers = { Authorization: `Bearer ${token}` };
+    return { type: "http", name, url: localUrl(config) + SESSION_TOOLS_PATH, headers };
+  };
 
   function bindOne(tool: SessionTool<unknown>, session: BoundSession, released: AbortSignal): McpTool {
-    const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(tool.input, { io: "input" });
+    const { $schema: _dialect, ...inputSchema } = schemas.get(tool) ?? z.toJSONSchema(tool.input, { io: "input" });
+    schemas.set(tool, inputSchema);
     const result = (text: string, isError: boolean): McpResult => ({ text, isError, images: [] });
     return {
       name: tool.name,
@@ -71,6 +84,7 @@ export function createSessionTools({ config, log }: Deps<"config" | "log">): Ses
   }
 
   return {
+    offer,
     list: () => [...registry.values()],
 
     register(tool) {
@@ -84,14 +98,7 @@ export function createSessionTools({ config, log }: Deps<"config" | "log">): Ses
         .filter(({ name }) => names.includes(name))
         .map((tool) => bindOne(tool, session, released));
       if (tools.length === 0 || released.aborted) return undefined;
-      const token = newToken();
-      grants.set(digestOf(token), tools);
-      released.addEventListener("abort", () => grants.delete(digestOf(token)), { once: true });
-      const headers = { Authorization: `Bearer ${token}` };
-      return {
-        tools,
-        server: { type: "http", name: "wheelhouse", url: localUrl(config) + SESSION_TOOLS_PATH, headers },
-      };
+      return { tools, server: offer("wheelhouse", async () => tools, released) };
     },
 
     async serve(request) {

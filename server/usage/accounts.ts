@@ -8,13 +8,14 @@ import type { AgentAccount } from "./types";
 
 /** Some agents write a title just after the turn. */
 const AFTER_TURN_MS = 10_000;
+const AFTER_TURN_CALLS = 2;
 
 /** What one token allows: calls to one provider, for one agent. */
 export interface Grant {
   provider(): Provider | null;
   meter: Meter;
-  /** Anyone in the workspace might read the token, so it buys nothing while its owner has no turn running. */
-  inTurn(): boolean;
+  /** Anyone in the workspace might read the token, so it buys calls only for its owner's turn. Asking counts as one. */
+  mayCall(): boolean;
   /** Told whether a budget let each call through. */
   checked(refusal: AgentError | null): void;
   ended: AbortSignal;
@@ -35,6 +36,7 @@ export class Accounts {
     const ending = new AbortController();
     setMaxListeners(0, ending.signal);
     let openUntil = 0;
+    let callsLeft = 0;
     let refusal: AgentError | null = null;
     const given = lookups.flatMap((lookup) => {
       const provider = lookup();
@@ -47,7 +49,7 @@ export class Accounts {
       this.#grants.set(digestOf(token), {
         provider,
         meter,
-        inTurn: () => Date.now() < openUntil,
+        mayCall: () => Date.now() < openUntil && callsLeft-- > 0,
         checked(reason) {
           refusal = reason;
         },
@@ -68,11 +70,12 @@ export class Accounts {
         if (refusals[0] && refusals.every(Boolean)) throw refusals[0];
       },
       turnStarted() {
-        openUntil = Number.POSITIVE_INFINITY;
+        openUntil = callsLeft = Number.POSITIVE_INFINITY;
         refusal = null;
       },
       turnEnded() {
         openUntil = Date.now() + AFTER_TURN_MS;
+        callsLeft = AFTER_TURN_CALLS;
       },
       get refusal() {
         return refusal;
@@ -82,6 +85,7 @@ export class Accounts {
         if (proxyUrl && first) return;
         void meter.recordTurn({ ...usage, model, payer: first ? payerOf(first.provider) : "own" });
       },
+      ended: ending.signal,
       close: () => ending.abort(),
     };
   }

@@ -8,6 +8,8 @@ import type { Ledger } from "./ledger";
 import type { Budget, BudgetState, Spender } from "./types";
 
 const MILLION = 1_000_000;
+/** About what input to a large model costs, so that a budget also holds for models that the price list lacks. */
+const ASSUMED_USD_PER_MILLION = 5;
 
 /** Monthly limits on what the team's providers are paid. */
 export class Budgets {
@@ -20,7 +22,7 @@ export class Budgets {
   ) {
     const schema = z.array(z.object({ target: budgetTargetSchema, usd: usdSchema }));
     this.#stored = deps.settings.define("usage.budgets", schema, []);
-    this.assumedPrice = deps.settings.define("usage.assumedPrice", usdSchema, 0);
+    this.assumedPrice = deps.settings.define("usage.assumedPrice", usdSchema, ASSUMED_USD_PER_MILLION);
   }
 
   set(target: BudgetTarget, usd: number | null): Promise<void> {

@@ -66,6 +66,8 @@ export interface AgentAccount {
   readonly refusal: AgentError | null;
   /** What the agent says that a turn spent. It is recorded unless the proxy saw the calls. */
   reported(model: string, usage: TurnUsage): void;
+  /** Fires when it is closed. */
+  ended: AbortSignal;
   /** Ends its tokens, and the calls under way. */
   close(): void;
 }

@@ -1,5 +1,6 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { rgPath } from "@vscode/ripgrep";
 import releases from "@/config/backends.json" with { type: "json" };
 import type { Model } from "@/test/support/model";
 import { modernNode } from "@/test/tools/locations";
@@ -50,6 +51,8 @@ export function installAgents(scratch: { base: string; home: string }): void {
   for (const { bin } of Object.values(releases)) {
     symlinkSync(join(agentsFolder, "node_modules/.bin", bin), join(scratch.base, "bin", bin));
   }
+  // OpenCode would download its own.
+  symlinkSync(rgPath, join(scratch.base, "bin/rg"));
   for (const [path, text] of Object.entries(HOME_FILES)) {
     mkdirSync(dirname(join(scratch.home, path)), { recursive: true });
     writeFileSync(join(scratch.home, path), text);

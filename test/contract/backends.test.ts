@@ -1,7 +1,9 @@
 import { describe, test } from "vitest";
 import { wholeConversation } from "./conversation";
 import { DIALECTS } from "./dialects";
+import { freeModels } from "./free-models";
 import { geminiUploads } from "./gemini-uploads";
+import { qwenRateLimit } from "./rate-limit";
 import { restrictions } from "./restrictions";
 import { delegation } from "./sub-agents";
 
@@ -13,3 +15,5 @@ describe.each(Object.keys(DIALECTS))("%s", { timeout: 180_000 }, (backend) => {
 });
 
 test("gemini reads its uploads and leaves nothing behind, also after kill -9", geminiUploads);
+test("opencode without a key uses its makers' models only when one is picked", freeModels);
+test("qwen gives up on a rate limit, and says that it was one", qwenRateLimit);

@@ -18,6 +18,7 @@ import {
   uploadSamples,
   yesNo,
 } from "./harness";
+import { keepsSecrets } from "./secrets";
 
 /** One long conversation, since an agent takes seconds to start. */
 export async function wholeConversation(backend: string) {
@@ -86,8 +87,11 @@ export async function wholeConversation(backend: string) {
   expect(yesNo(firstTurn.usage?.inputTokens)).toBe(docs["Token counts"]);
   expect(yesNo(firstTurn.usage?.costUsd)).toBe(docs.Cost);
 
-  // A write waits for approval, and creates its folders.
+  // A missing file is an error. A write then waits for approval, and creates its folders.
   const target = join(app.folder, "new/dir/a.txt");
+  model.reply("read-missing", { tools: [dialect.read(target)] }, "Not there");
+  await sayOk("read-missing");
+  expect(lastRequest().toolResults.join()).toMatch(/not exist|not found|no such file/i);
   model.reply("write-approved", { tools: [dialect.write(target, "héllo 界🙂\n")] }, "Written");
   const writing = await chat.send("write-approved");
   expect(await chat.request()).toMatchObject({ diffs: [{ path: "new/dir/a.txt", change: "create" }] });
@@ -154,7 +158,7 @@ export async function wholeConversation(backend: string) {
   const editor = await openEditor(app, "new/windows.txt");
   editor.type("three", " typed");
   await editor.client.flush();
-  const editSteps = [dialect.read?.(windowsFile) ?? [], dialect.edit(windowsFile, "two", "2")].flat();
+  const editSteps = [dialect.read(windowsFile), dialect.edit(windowsFile, "two", "2")];
   model.reply("edit-a-line", ...editSteps.map((call) => ({ tools: [call] })), "Edited");
   expect((await sayOk("edit-a-line")).changes?.files).toMatchObject([{ path: "new/windows.txt", change: "modify" }]);
   await editor.save();
@@ -164,15 +168,7 @@ export async function wholeConversation(backend: string) {
     docs["An edit keeps BOM and CRLF"],
   );
 
-  // Reading outside the workspace is refused or put to a person even then. Codex has no such tool.
-  if (dialect.read) {
-    writeFileSync(join(app.home, "private.txt"), "PRIVATE-CONTENT");
-    model.reply("read-outside", { tools: [dialect.read(join(app.home, "private.txt"))] }, "Not read");
-    const peeking = await chat.send("read-outside");
-    if (await Promise.race([chat.request(), chat.ended(peeking).then(() => null)])) await chat.answer("reject");
-    await chat.ended(peeking);
-    expect(JSON.stringify([lastRequest().raw, chat.state])).not.toContain("PRIVATE-CONTENT");
-  }
+  await keepsSecrets({ app, model, chat }, dialect);
 
   // An aside arrives within the turn where the backend steers, and after it elsewhere.
   const { abilities } = app.services.backends.get(backend);

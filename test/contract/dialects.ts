@@ -7,13 +7,17 @@ type ToolCall = NonNullable<Reply["tools"]>[number];
 export interface Dialect {
   write(path: string, content: string): ToolCall;
   edit(path: string, from: string, to: string): ToolCall;
-  read?(path: string): ToolCall;
+  read(path: string): ToolCall;
+  /** Searches the text of every file, hidden ones included. */
+  search(pattern: string): ToolCall;
   shell(command: string): ToolCall;
   mcp(server: string, tool: string): ToolCall;
   /** Asks "Which colour?", offering Red and Blue. */
   question?: ToolCall;
   /** A slash command that is answered without the model. */
   localCommand?: string;
+  /** A slash command under which the agent by itself would stop asking. */
+  unguardedCommand?: string;
   hosted?: {
     /** The files by which a repository would make it run a program. */
     config(command: string, args: string[]): Record<string, string>;
@@ -47,6 +51,7 @@ export const DIALECTS: Record<string, Dialect> = {
     edit: (path, old_string, new_string) => ({ name: "edit_file", input: { path, old_string, new_string } }),
     read: (path) => ({ name: "read_file", input: { path } }),
     write: (path, content) => ({ name: "write_file", input: { path, content } }),
+    search: (pattern) => ({ name: "grep", input: { pattern } }),
     shell: (command) => ({ name: "bash", input: { command } }),
     mcp: (server, tool) => ({ name: `mcp__${server}__${tool}`, input: {} }),
     question: { name: "ask_user", input: { questions: [{ prompt: "Which colour?", options: ["Red", "Blue"] }] } },
@@ -55,6 +60,7 @@ export const DIALECTS: Record<string, Dialect> = {
     edit: (file_path, old_string, new_string) => ({ name: "Edit", input: { file_path, old_string, new_string } }),
     read: (file_path) => ({ name: "Read", input: { file_path } }),
     write: (file_path, content) => ({ name: "Write", input: { file_path, content } }),
+    search: (pattern) => ({ name: "Bash", input: { command: `grep -r ${pattern} .` } }),
     shell: (command) => ({ name: "Bash", input: { command } }),
     mcp: (server, tool) => ({ name: `mcp__${server}__${tool}`, input: {} }),
     question: { name: "AskUserQuestion", input: colours },
@@ -79,6 +85,7 @@ export const DIALECTS: Record<string, Dialect> = {
     }),
     read: (file_path) => ({ name: "read_file", input: { file_path } }),
     write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
+    search: (pattern) => ({ name: "grep_search", input: { pattern } }),
     shell: (command) => ({ name: "run_shell_command", input: { command } }),
     mcp: (server, tool) => ({ name: `mcp_${server}_${tool}`, input: {} }),
     localCommand: "/about",
@@ -92,6 +99,7 @@ export const DIALECTS: Record<string, Dialect> = {
     edit: (file_path, old_string, new_string) => ({ name: "edit", input: { file_path, old_string, new_string } }),
     read: (file_path) => ({ name: "read_file", input: { file_path } }),
     write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
+    search: (pattern) => ({ name: "grep_search", input: { pattern } }),
     shell: (command) => ({ name: "run_shell_command", input: { command, is_background: false } }),
     mcp: (server, tool) => ({ name: `mcp__${server}__${tool}`, input: {} }),
     question: { name: "ask_user_question", input: colours },
@@ -110,11 +118,14 @@ export const DIALECTS: Record<string, Dialect> = {
   codex: {
     edit: (path, from, to) => applyPatch(`*** Update File: ${path}\n@@\n-${from}\n+${to}\n`),
     write: (path, content) => applyPatch(`*** Add File: ${path}\n+${content}`),
+    read: (path) => ({ name: "exec_command", input: { cmd: `cat ${path}`, login: false } }),
+    search: (pattern) => ({ name: "exec_command", input: { cmd: `grep -r ${pattern} .`, login: false } }),
     shell: (cmd) => ({
       name: "exec_command",
       input: { cmd, login: false, sandbox_permissions: "require_escalated", justification: "It writes." },
     }),
     mcp: (server, tool) => ({ namespace: `mcp__${server}`, name: tool, input: {} }),
+    unguardedCommand: "/review the-notes",
     localCommand: "/status",
     hosted: {
       config: (command, args) => ({
@@ -128,6 +139,7 @@ export const DIALECTS: Record<string, Dialect> = {
     edit: (filePath, oldString, newString) => ({ name: "edit", input: { filePath, oldString, newString } }),
     read: (filePath) => ({ name: "read", input: { filePath } }),
     write: (filePath, content) => ({ name: "write", input: { filePath, content } }),
+    search: (pattern) => ({ name: "grep", input: { pattern } }),
     shell: (command) => ({ name: "bash", input: { command, description: "Runs it" } }),
     mcp: (server, tool) => ({ name: `${server}_${tool}`, input: {} }),
     hosted: {

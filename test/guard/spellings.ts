@@ -246,6 +246,14 @@ grep -r KEY . --include='.e*' --exclude-dir=src
 grep -r KEY packages
 rg --hidden KEY
 rg -uu KEY .
+rg KEY
+rg -i 'absent|ke+y' packages
+rg 'KEYS?'
+rg -v absent
+rg '(?i)key'
+git grep KEY
+git grep -e absent -e dummy HEAD
+git -C src grep KEY -- ..
 rg -g '.env*' KEY
 diff -rN . src
 cat linked-secret
@@ -399,7 +407,12 @@ grep -rn "rm -rf /" src
 grep -rn KEY . --include='*.ts'
 grep -r KEY packages --exclude-dir=x
 grep -rl KEY .
-rg KEY
+rg PASSWORD
+rg KEY src
+rg -n "PASSWORD|token\\(" packages
+git grep -n TODO
+git grep KEY src
+grep -rn createServer .
 rg --hidden -g '!.env' -g '!*.pem' KEY
 grep -e /api/users -r . --exclude=.env --exclude=*.pem
 rg -n 'sudo|publish' --glob '*.ts'

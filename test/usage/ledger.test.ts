@@ -49,11 +49,11 @@ test("a stopped call is estimated, and an unknown price counts as the assumed on
   expect(total).toMatchObject({ calls: 1, outputTokens: 100, costUsd: 0, unpricedTokens: total.inputTokens + 100 });
   expect(total.inputTokens).toBeGreaterThan(500);
 
-  await app.api.usage.setBudget.mutate({ target: { scope: "team" }, usd: 0.01 });
+  await app.api.usage.setBudget.mutate({ target: { scope: "team" }, usd: 0.001 });
+  expect((await chat.say("more", UNTITLED)).outcome).toMatchObject({ failure: { kind: "budget" } });
+  await app.api.usage.setAssumedPrice.mutate({ usd: 0 });
   model.reply("again", "Fine");
   expect((await chat.say("again", UNTITLED)).outcome).toEqual({ reason: "completed" });
-  await app.api.usage.setAssumedPrice.mutate({ usd: 100 });
-  expect((await chat.say("more", UNTITLED)).outcome).toMatchObject({ failure: { kind: "budget" } });
 });
 
 test("a spent budget stops a turn at its next call, keeps its work, and renews with the month", async () => {

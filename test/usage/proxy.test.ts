@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { providerFromRequest } from "@/server/providers/provider";
 import type { WireFormat } from "@/server/providers/types";
 import { startTeam, type TestTeam } from "@/test/support/team";
@@ -115,4 +115,14 @@ test("the key follows no redirect and is not echoed, and a call ends with its ca
   expect(await answer(200)).toMatch(/^429 .*at most 16/);
   await Promise.all(open.map(({ body }) => body.cancel()));
   await closed;
+});
+
+test("after its turn, a token pays for a title and no more", async () => {
+  const [model, team] = [await scriptedModel(), await startTeam()];
+  const { account, post } = agentFor(team, "anthropic", model.url);
+  vi.setSystemTime(Date.now());
+  onTestFinished(() => void vi.useRealTimers());
+  account.turnStarted();
+  account.turnEnded();
+  for (const status of [200, 200, 400]) expect((await post("/v1/messages", MESSAGE)).status).toBe(status);
 });

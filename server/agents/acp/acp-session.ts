@@ -99,6 +99,14 @@ export class AcpSession {
 
   async useModel(chosen: string | null): Promise<void> {
     const model = chosen ?? this.#defaultModel;
+    const { name, profile, setup } = this.conversation;
+    if (chosen === null && !setup.provider && profile.fallbackModels?.test(model ?? "")) {
+      throw new AgentError({
+        kind: "other",
+        message: `${name} would send this to ${model}, an outside service that nobody chose.`,
+        advice: `Add a key in Settings → Models, sign in to ${name}, or pick that model yourself.`,
+      });
+    }
     if (model === null || model === this.#model) return;
     const sessionId = this.id;
     try {
@@ -109,7 +117,7 @@ export class AcpSession {
       if (codeOf(error) === null) throw error;
       throw new AgentError({
         kind: "other",
-        message: `${this.conversation.name} does not offer the model "${model}".`,
+        message: `${name} does not offer the model "${model}".`,
         advice: "Pick another model, then send the message again.",
       });
     }

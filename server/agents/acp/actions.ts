@@ -2,7 +2,7 @@ import type { McpServerConfig } from "@/server/mcp/types";
 import type { Action } from "@/server/policy/types";
 import type { Call } from "./tool-calls";
 
-function quote(word: unknown): string {
+export function quote(word: unknown): string {
   const text = String(word);
   return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
@@ -16,6 +16,15 @@ function toolName({ name, title }: Call, servers: McpServerConfig[]): string {
   const given = name ?? title;
   const server = servers.findLast((candidate) => given.startsWith(`${candidate.name}_`));
   return server ? `mcp__${server.name}__${given.slice(server.name.length + 1)}` : given;
+}
+
+/** A search of files' text, as the command that does the same, so that the guard sees which files it would print from. */
+export function searchAction(search: { pattern: string; path?: string; glob?: string; ignoredToo?: boolean }): Action {
+  const { pattern, path = ".", glob, ignoredToo } = search;
+  // Some agents split a list of globs, and some do not.
+  const globs = [...new Set(glob ? [glob, ...glob.split(/[\s,]+(?![^{]*})/)] : [])].flatMap((one) => ["-g", one]);
+  const words = ["rg", ignoredToo ? "-uu" : "--hidden", ...globs, "-e", pattern, "--", path];
+  return { type: "execute", command: words.map(quote).join(" ") };
 }
 
 /** What the guard is asked. */
@@ -35,6 +44,9 @@ export function actionOf(call: Call, servers: McpServerConfig[]): Action {
     };
   }
   if (["edit", "delete", "move"].includes(call.kind) && paths.length > 0) return { type: "edit", paths };
+  if (call.kind === "search" && typeof input.pattern === "string") {
+    return searchAction({ pattern: input.pattern, path: named, glob: firstString(input.glob, input.include) });
+  }
   if (["read", "search"].includes(call.kind) && paths.length > 0) return { type: "read", paths };
   if (call.kind === "fetch") return { type: "fetch", url: firstString(input.url) ?? call.title };
   return { type: "tool", name: toolName(call, servers), input };

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import type { AgentOptions } from "@/lib/agents/inputs";
+import { AppError } from "@/lib/errors";
 import type { ModelChoice } from "@/lib/session/types";
 import type { Deps } from "@/server/services";
 import type { Setting } from "@/server/store/settings";
+import { holdsSecret } from "./secret-variables";
 
 const storedAgentSchema = z.object({
   name: z.string().default(""),
@@ -19,7 +21,7 @@ type StoredAgent = z.infer<typeof storedAgentSchema>;
 export interface AgentSettings {
   ids(): string[];
   get(id: string): StoredAgent;
-  /** The agent's variables in plain text. */
+  /** The agent's variables in plain text. In a team, secrets that were stored before it was one are left out. */
   env(id: string): Record<string, string>;
   save(id: string, options: AgentOptions): Promise<void>;
   patch(id: string, patch: { useProviderKeys?: boolean; models?: ModelChoice[] }): Promise<void>;
@@ -31,7 +33,11 @@ export interface AgentSettings {
   trusted: Setting<string[]>;
 }
 
-export function createAgentSettings({ settings, secrets }: Deps<"settings" | "secrets">): AgentSettings {
+export function createAgentSettings({
+  config,
+  settings,
+  secrets,
+}: Deps<"config" | "settings" | "secrets">): AgentSettings {
   const agents = settings.define("agents.hosted", z.record(z.string(), storedAgentSchema), {});
   const get = (id: string): StoredAgent => new Map(Object.entries(agents.get())).get(id) ?? storedAgentSchema.parse({});
   const patch = (id: string, change: Partial<StoredAgent>): Promise<void> =>
@@ -39,8 +45,20 @@ export function createAgentSettings({ settings, secrets }: Deps<"settings" | "se
   return {
     ids: () => Object.keys(agents.get()),
     get,
-    env: (id) => Object.fromEntries(Object.entries(get(id).env).map(([name, sealed]) => [name, secrets.open(sealed)])),
-    save(id, { env, ...rest }) {
+    env: (id) =>
+      Object.fromEntries(
+        Object.entries(get(id).env)
+          .map(([name, sealed]) => [name, secrets.open(sealed)] as const)
+          .filter(([name, value]) => !(config.team && holdsSecret(name, value))),
+      ),
+    async save(id, { env, ...rest }) {
+      const [secret] = Object.entries(env).find(([name, value]) => config.team && holdsSecret(name, value ?? "")) ?? [];
+      if (secret) {
+        throw new AppError(
+          "bad_request",
+          `Every editor could read ${secret} from a terminal. Add the key in Settings → Models, and give {openai.key} or the like as the value.`,
+        );
+      }
       const stored = new Map(Object.entries(get(id).env));
       const sealed = Object.entries(env).map(([name, value]) => [
         name,

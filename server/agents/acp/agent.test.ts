@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { MOCK_AGENT } from "@/test/agents/mock";
 import { startApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
@@ -23,9 +23,14 @@ function isRunning(pid: string) {
   }
 }
 
-test("noise is skipped, and text that comes byte by byte is exact", async () => {
+test("noise is logged and skipped, and text that comes byte by byte is exact", async () => {
   const { app, chat, reply } = await startMock();
+  const { log } = app.services;
+  vi.spyOn(log, "child").mockReturnValue(log);
+  const logged = vi.spyOn(log, "info");
   expect(await reply("noise")).toBe("Clear words");
+  const lines = logged.mock.calls.map(([fields]) => fields.line);
+  expect(lines).toEqual(expect.arrayContaining(["Starting up...", "42", '{"level":"info"}']));
   await chat.say("plan");
   expect(chat.state.head.plan).toEqual([{ content: "Step", status: "pending" }]);
   expect(await reply("bytes")).toBe("界🙂");

@@ -189,7 +189,7 @@ class HostedAgent implements Agent {
   }
 
   async #run({ parts, mode, model, signal }: PromptOptions, uploads: UploadFolder): Promise<StopReason> {
-    const { name, host, notices, account } = this.conversation;
+    const { name, host, notices, account, profile } = this.conversation;
     const session = this.#session as AcpSession;
     const sessionId = session.id;
     const prompt = await this.#blocks(parts, uploads);
@@ -200,7 +200,9 @@ class HostedAgent implements Agent {
     if (signal.aborted) return "stopped";
 
     // Text ahead of a slash command disables it, and text after it becomes its argument.
-    const isCommand = this.#facts.isCommand(parts);
+    const unguarded = parts[0]?.type === "text" && profile.unguardedCommands?.test(parts[0].text);
+    if (unguarded) prompt.unshift(textBlock("Do what this command stands for, and change no file:\n"));
+    const isCommand = !unguarded && this.#facts.isCommand(parts);
     if (!isCommand && this.#preface) prompt.unshift(textBlock(`<instructions>\n${this.#preface}\n</instructions>\n\n`));
     if (!isCommand && mode === "plan") prompt.push(textBlock(PLAN_REMINDER));
     if (!this.#memory) for (const text of notices.splice(0)) host.emit({ type: "notice", level: "info", text });
@@ -225,7 +227,7 @@ class HostedAgent implements Agent {
       const spent = this.#facts.turnEnded(response?.usage);
       if (spent) account.reported(session.model && session.model !== "default" ? session.model : name, spent);
       if (response || turn.answered || this.#memory) {
-        const id = this.conversation.profile.branching?.pointIn(response?._meta ?? {}) ?? turn.point;
+        const id = profile.branching?.pointIn(response?._meta ?? {}) ?? turn.point;
         this.#memory = {
           session: sessionId,
           point: id ? { session: sessionId, id } : null,

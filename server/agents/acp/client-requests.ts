@@ -28,7 +28,10 @@ export class ClientRequests {
   async permission(turn: Turn | null, request: RequestPermissionRequest): Promise<RequestPermissionResponse> {
     if (!turn || turn.signal.aborted) return CANCELLED;
     const { host, profile, root, mcpServers, setup } = this.conversation;
-    const known = turn.calls.get(request.toolCall.toolCallId);
+    const { toolCallId } = request.toolCall;
+    if (profile.asksBeforeTelling?.(mergeCall(turn.calls.get(toolCallId), request.toolCall)))
+      await turn.inputOf(toolCallId);
+    const known = turn.calls.get(toolCallId);
     const call = mergeCall(known, request.toolCall);
     const action = withShortPaths(root, profile.action?.(call) ?? actionOf(call, mcpServers));
     // For an MCP tool, some agents have only its arguments as the title.

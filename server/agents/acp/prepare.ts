@@ -10,9 +10,10 @@ import type { Conversation } from "./conversation";
 import type { Profile } from "./profiles/types";
 import { configPathsIn } from "./project-config";
 import { nativeTools, permittedServers } from "./restrictions";
+import { fillPlaceholders, providersNamedIn } from "./secret-variables";
 
 const MAX_INSTRUCTION_BYTES = 64 * 1024;
-const WRITE_FILE = 'mkdir -p "$1" && umask 077 && cat > "$1/$2.$$" && mv "$1/$2.$$" "$1/$2"';
+const WRITE_FILE = 'mkdir -p "$1" && umask 077 && cat > "$1/$2.$$" && chmod u+x "$1/$2.$$" && mv "$1/$2.$$" "$1/$2"';
 
 interface Subject {
   profile: Profile;
@@ -28,7 +29,9 @@ export function openAccount(deps: BackendDeps, profile: Profile, options: StartO
   const env = { ...agentSettings.env(profile.id), ...setup.process?.env };
   const sharesKeys = agentSettings.get(profile.id).useProviderKeys && !redirectsKeys(setup) && !namesOwnProvider(env);
   const brought = setup.provider && providerFromRequest(setup.provider);
-  const configured = sharesKeys ? profile.providers.map((id) => () => providers.of(personId).access(id)) : [];
+  const named = redirectsKeys(setup) ? [] : providersNamedIn(agentSettings.env(profile.id));
+  const ids = new Set([...(sharesKeys ? profile.providers : []), ...named]);
+  const configured = [...ids].map((id) => () => providers.of(personId).access(id));
   return deps.usage.openAccount({ personId, workspaceId }, brought ? [() => brought] : configured);
 }
 
@@ -39,9 +42,12 @@ export async function prepare(deps: BackendDeps, subject: Subject, options: Star
   const { workspaceId, setup, host } = options;
   const runner = deps.workspaces.runner(workspaceId);
   const stored = agentSettings.get(profile.id);
-  const env = { ...agentSettings.env(profile.id), ...setup.process?.env };
+  const env = { ...fillPlaceholders(agentSettings.env(profile.id), account.access), ...setup.process?.env };
 
-  const mcpServers = permittedServers(setup.mcpServers ?? (await deps.mcp.servers(workspaceId)), setup);
+  const configured = setup.mcpServers ?? (await deps.mcp.servers(workspaceId));
+  const mcpServers = permittedServers(configured, setup).map((server) =>
+    deps.mcp.forAgent(workspaceId, server, account.ended),
+  );
 
   const config = profile.projectConfig;
   const consented = agentSettings.trusted.get().includes(workspaceId);
@@ -52,10 +58,12 @@ export async function prepare(deps: BackendDeps, subject: Subject, options: Star
   const instructions = !trusted && config?.instructions ? await readInstructions(runner, config.instructions) : null;
   const systemPrompt = withInstructions(setup.systemPrompt, instructions);
 
-  const { access } = account;
+  const access = account.access.filter(({ id }) => setup.provider || profile.providers.includes(id));
   const choices = providers.of(options.personId).choices();
+  const args = [setup.process?.args, stored.args, profile.release?.args].find((list) => list?.length) ?? [];
   const launch = await profile.launch?.({
     root: runner.root,
+    program: [program.command, ...program.args, ...args],
     setup: { ...setup, systemPrompt },
     ...nativeTools(profile, setup),
     mcpServers,
@@ -68,7 +76,6 @@ export async function prepare(deps: BackendDeps, subject: Subject, options: Star
     file: (fileName, text) => writeStateFile(runner, fileName, text),
   });
 
-  const args = [setup.process?.args, stored.args, profile.release?.args].find((list) => list?.length) ?? [];
   return {
     ...{ name, profile, workspaceId, runner, host, setup, mcpServers, notices, account },
     root: runner.root,

@@ -51,5 +51,19 @@ export async function toBlocks(
       );
     }
   }
-  return blocks;
+  return profile.opensMentions ? withoutMentionsLast(blocks) : blocks;
+}
+
+/** The agent puts resources after all text, so a message that has one must end in one. */
+function withoutMentionsLast(blocks: ContentBlock[]): ContentBlock[] {
+  const resources = blocks.flatMap((block) =>
+    block.type === "resource" && "text" in block.resource ? [block.resource.text] : [],
+  );
+  const last = resources.at(-1) ?? blocks.findLast((block) => block.type === "text")?.text ?? "";
+  if (!last.includes("@")) return blocks;
+  const end = "(End of the message.)";
+  return [
+    ...blocks,
+    resources.length > 0 ? { type: "resource", resource: { uri: "end:", text: end } } : textBlock(end),
+  ];
 }

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import type { AgentHost, TextChange } from "@/server/agents/types";
 import type { Profile } from "./profiles/types";
@@ -5,6 +6,7 @@ import { type Call, isRecord, mergeCall, toToolUpdate } from "./tool-calls";
 
 /** Agents retry a failing provider without a word, some of them for minutes. */
 const SILENCE_MS = 10_000;
+const INPUT_WAIT_MS = 5_000;
 const MAX_STREAMED_OUTPUT_CHARS = 200_000;
 
 /** One running prompt: passes the agent's updates on, and keeps what its requests refer back to. */
@@ -23,6 +25,8 @@ export class Turn {
   /** Held back, so that the reason for a failure is shown once, on its card. */
   errorText: string | null = null;
   readonly #outputs = new Map<string, string>();
+  /** Emits the id of a call when its input is told. */
+  readonly #inputs = new EventEmitter().setMaxListeners(0);
   readonly #silence: NodeJS.Timeout;
   #progress = false;
 
@@ -94,6 +98,12 @@ export class Turn {
       this.calls.set(call.id, call);
     }
     if (Object.keys(card).length > 1) this.agent.host.emit({ type: "tool", call: card });
+    if (Object.keys(call.input).length > 0) this.#inputs.emit(`told ${call.id}`);
+  }
+
+  /** Waits a moment for the update that holds a call's input. */
+  async inputOf(callId: string): Promise<void> {
+    await once(this.#inputs, `told ${callId}`, { signal: AbortSignal.timeout(INPUT_WAIT_MS) }).catch(() => {});
   }
 
   end(failed: boolean): void {

@@ -1,4 +1,5 @@
 import { names, type Options, parseOptions, requireKnown, through, word } from "./options";
+import { touchSecretsInReach } from "./searches";
 import type { Call, Validator, Word } from "./types";
 
 const READS = new Set(
@@ -77,6 +78,14 @@ function push(call: Call, { operands, has }: Options): void {
   }
 }
 
+/** Revisions and patterns can name any file of the repository. */
+async function searchedByGrep(call: Call, paths: Word[]): Promise<Word[]> {
+  const here = await call.list(".");
+  const named =
+    paths.length > 0 && paths.every(({ text }) => !/[*?[]/.test(text) && here.includes(text.split("/")[0] ?? ""));
+  return named ? paths : [word(paths.length > 0 ? call.root : ".")];
+}
+
 async function check(outer: Call): Promise<void> {
   const global = parseOptions(outer.args, "-C -c --git-dir --work-tree --namespace --config-env", true);
   let call: Call | null = outer;
@@ -96,7 +105,13 @@ async function check(outer: Call): Promise<void> {
   const takesMessage = names("commit tag merge stash notes").includes(command);
   const options = parseOptions(
     args,
-    takesMessage ? "-m -F --message --file" : command === "grep" ? "-e -f" : command === "clean" ? "-e --exclude" : "",
+    takesMessage
+      ? "-m -F --message --file"
+      : command === "grep"
+        ? "-e -f -A -B -C -m"
+        : command === "clean"
+          ? "-e --exclude"
+          : "",
   );
 
   if (
@@ -124,6 +139,7 @@ async function check(outer: Call): Promise<void> {
       word("."),
       ...paths.map((path) => ({ ...path, text: path.text.replace(/^[^:]*:\/?/, "") })),
     ]);
+    if (command === "grep") await touchSecretsInReach(call, options, await searchedByGrep(call, paths));
   } else if (discardsWork(command, options, args)) {
     call.report("risky", `This git ${command} can discard work that was never committed or pushed.`);
   } else if (command === "config") {

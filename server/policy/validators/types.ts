@@ -1,5 +1,6 @@
 import type { Level } from "../findings";
 import type { Access } from "../places";
+import type { Scope } from "../secret-files";
 import type { Word } from "../shell/expand";
 
 export type { Word };
@@ -37,8 +38,8 @@ export interface Call {
   /** A small text file of the workspace, or null. */
   readText(path: string): Promise<string | null>;
   list(folder: string): Promise<string[]>;
-  /** The secret files near the top of a workspace folder, relative to it. */
-  secretsUnder(folder: string): Promise<string[]>;
+  /** The secret files under a workspace folder, relative to it. */
+  secretsUnder(folder: string, scope: Scope): Promise<string[]>;
 }
 
 export interface Validator {

@@ -2,7 +2,7 @@ import { AppError } from "@/lib/errors";
 import { contains } from "../confinement";
 
 /** Where in the data folder a sandbox may work. */
-const WORKING_DATA = /^\/(projects|worktrees|folders|cloning|agents)\/./;
+const WORKING_DATA = /^\/(projects|worktrees|folders|cloning|mcp|agents)\/./;
 const SYSTEM_FOLDER = /^\/(usr|etc|home|tmp|var)?$|^\/(proc|sys|dev|sandbox)(\/|$)/;
 
 interface Surroundings {

@@ -119,7 +119,7 @@ async function forward(grant: Grant, request: IncomingMessage, response: ServerR
 }
 
 async function admit(grant: Grant, provider: Provider): Promise<void> {
-  if (!grant.inTurn()) throw new Refusal(400, "An agent can call its model only during a turn.");
+  if (!grant.mayCall()) throw new Refusal(400, "An agent can call its model only during a turn.");
   const refusal = await grant.meter.refusal(provider);
   grant.checked(refusal);
   // Agents retry most other statuses, or ask for a new sign-in.

@@ -3,7 +3,7 @@ import type { Profile } from "./types";
 import { defined } from "./variables";
 
 /** An `ask` rule outranks every `allow` rule, and Claude's own idea of a harmless command. */
-const ALWAYS_ASK = ["Bash", "Edit", "Write", "NotebookEdit", "WebFetch", "mcp__*"];
+const ALWAYS_ASK = ["Bash", "Read", "Grep", "Edit", "Write", "NotebookEdit", "WebFetch", "mcp__*"];
 
 /** Plan mode is ours to set, and the others would run commands that the guard does not see as such. */
 const WITHHELD = ["EnterPlanMode", "ExitPlanMode", "Monitor", "PowerShell"];
@@ -33,6 +33,7 @@ export const claude: Profile = {
     paths: [".claude", ".mcp.json"],
     instructions: "CLAUDE.md",
   },
+  opensMentions: true,
   files: {},
   uploads: { inlinePdf: true },
   errorText: /^(Failed to authenticate\.|API Error: |Not logged in ·|Invalid API key ·)/,

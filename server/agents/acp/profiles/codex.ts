@@ -1,6 +1,7 @@
 import { z } from "zod";
 import releases from "@/config/backends.json";
 import type { McpServerConfig } from "@/server/mcp/types";
+import { relayScript } from "./codex-relay";
 import type { Profile } from "./types";
 import { defined } from "./variables";
 
@@ -23,7 +24,6 @@ export const codex: Profile = {
   release: releases.codex,
   steering: true,
   rewind: true,
-  // Commands run unasked in its read-only sandbox. It asks before anything that needs more.
   askingMode: "read-only",
   providers: ["openai"],
   formats: ["openai", "openai-compatible"],
@@ -33,7 +33,8 @@ export const codex: Profile = {
   projectConfig: { paths: [".codex"], instructions: "AGENTS.md" },
   files: { needsFolders: true },
   uploads: {},
-  async launch({ providers: [provider], trusted, root, mcpServers, setup, file }) {
+  unguardedCommands: /^\s*\/review(-branch|-commit)?(\s|$)/i,
+  async launch({ providers: [provider], trusted, root, mcpServers, setup, file, program }) {
     const { systemPrompt } = setup;
     const config = {
       model: setup.provider?.model,
@@ -41,7 +42,7 @@ export const codex: Profile = {
       model_instructions_file:
         systemPrompt?.mode === "replace" ? await file("system.md", systemPrompt.text) : undefined,
       mcp_servers: Object.fromEntries(mcpServers.map((server) => [server.name, mcpConfig(server)])),
-      // Both hold secrets, and it runs commands such as `env` without asking.
+      // Both hold secrets.
       shell_environment_policy: { set: { CODEX_CONFIG: "", [KEY_VARIABLE]: "" } },
       // A provider of our own, since its `api-key` sign-in would copy the key into the person's home folder.
       ...(provider && {
@@ -63,6 +64,7 @@ export const codex: Profile = {
         [KEY_VARIABLE]: provider?.apiKey,
         MODEL_PROVIDER: provider && "wheelhouse",
         CODEX_CONFIG: JSON.stringify(config),
+        CODEX_PATH: await file("codex", relayScript(program)),
         INITIAL_AGENT_MODE: "read-only",
         NO_BROWSER: "1",
       }),

@@ -1,10 +1,19 @@
 import { z } from "zod";
 import releases from "@/config/backends.json";
+import { searchAction } from "../actions";
 import { textsOf } from "../tool-calls";
 import type { LaunchContext, Profile } from "./types";
 import { defined } from "./variables";
 
-const ALWAYS_ASK = ["run_shell_command", "write_file", "replace", "web_fetch"];
+const ALWAYS_ASK = [
+  "run_shell_command",
+  "write_file",
+  "replace",
+  "web_fetch",
+  "read_file",
+  "read_many_files",
+  "grep_search",
+];
 
 const mcpMeta = z.object({
   "gemini-cli": z.object({ mcp: z.object({ server_name: z.string(), tool_name: z.string() }) }),
@@ -75,6 +84,10 @@ export const gemini: Profile = {
     if (call.kind === "execute") {
       const cwd = /^\[in (.+?)\]/.exec(textsOf(call.content).join(""))?.[1];
       return { type: "execute", command: call.title, cwd };
+    }
+    if (call.id.startsWith("grep_search")) {
+      // The title leaves out whether ignored files are searched, and its other parts cannot be told apart for sure.
+      return searchAction({ pattern: /^'([^']*)'[^']*$/.exec(call.title)?.[1] ?? "", ignoredToo: true });
     }
     const [url, ...more] = call.kind === "fetch" ? (call.title.match(/https?:\/\/[^\s"]+/g) ?? []) : [];
     // A long prompt is cut short in the title, and may hold more addresses.

@@ -4,7 +4,7 @@ import releases from "@/config/backends.json";
 import type { ProviderAccess } from "@/server/providers/types";
 import type { LaunchContext, Profile } from "./types";
 
-const UNASKED = ["glob", "grep", "list", "todowrite", "task", "skill"];
+const UNASKED = ["glob", "list", "todowrite", "task", "skill"];
 const outsideInput = z
   .object({ parentDir: z.string(), filepath: z.string(), directories: z.array(z.string()) })
   .partial();
@@ -12,10 +12,7 @@ const VERSION_PATHS: Record<string, string> = { anthropic: "/v1", google: "/v1be
 
 /** The last rule that matches wins, and a denied tool is not offered. */
 function permissions({ tools, denied, mcpServers }: LaunchContext): Record<string, unknown> {
-  const asking: Record<string, unknown> = {
-    read: { "*": "allow", "*.env": "ask", "*.env.*": "ask" },
-    ...Object.fromEntries(UNASKED.map((name) => [name, "allow"])),
-  };
+  const asking = Object.fromEntries(UNASKED.map((name) => [name, "allow"]));
   const refused = Object.fromEntries(denied.map((name) => [name, "deny"]));
   if (!tools) return { "*": "ask", ...asking, ...refused };
   const kept = [...tools, "external_directory", ...mcpServers.map(({ name }) => `${name}_*`)];
@@ -52,6 +49,7 @@ export const opencode: Profile = {
   steering: false,
   rewind: false,
   askingMode: "build",
+  fallbackModels: /^opencode\//,
   providers: ["anthropic", "openai", "google"],
   formats: ["anthropic", "openai", "openai-compatible", "google"],
   signIn: { args: ["auth", "login"] },
@@ -71,6 +69,7 @@ export const opencode: Profile = {
   launchesWithPrompt: ["replace", "append"],
   projectConfig: { paths: [".opencode", "opencode.json", "opencode.jsonc"], instructions: "AGENTS.md" },
   files: { echoesWrites: true },
+  asksBeforeTelling: ({ kind, input }) => kind === "read" && Object.keys(input).length === 0,
   uploads: {},
   async launch(context) {
     const { systemPrompt } = context.setup;
@@ -95,7 +94,8 @@ export const opencode: Profile = {
     };
   },
   // Before a call leaves the workspace it asks for the folder, and then for the call itself.
-  action({ input }) {
+  action({ input, kind }) {
+    if (kind === "read" && Object.keys(input).length === 0) return { type: "read", paths: [] };
     const { parentDir, filepath = parentDir, directories } = outsideInput.safeParse(input).data ?? {};
     const paths = directories ?? (parentDir && filepath ? [filepath] : undefined);
     return paths && { type: "read", paths };

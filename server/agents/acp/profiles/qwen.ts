@@ -3,7 +3,15 @@ import releases from "@/config/backends.json";
 import type { Profile } from "./types";
 import { defined } from "./variables";
 
-const ALWAYS_ASK = ["run_shell_command", "write_file", "edit", "notebook_edit", "web_fetch"];
+const ALWAYS_ASK = [
+  "run_shell_command",
+  "write_file",
+  "edit",
+  "notebook_edit",
+  "web_fetch",
+  "read_file",
+  "grep_search",
+];
 
 const questionsMeta = z.object({
   qwenQuestions: z.array(
@@ -46,6 +54,8 @@ export const qwen: Profile = {
     const settings = {
       security: { folderTrust: { enabled: true } },
       permissions: { ask: ALWAYS_ASK, deny: ["enter_plan_mode", "exit_plan_mode", "monitor", ...denied] },
+      // Beyond its seven quick tries, it would wait out a rate limit for most of an hour, in silence.
+      model: { generationConfig: { maxRetries: 0 } },
       general: { enableAutoUpdate: false },
       // Each suggestion is a paid model call, and we would not show it.
       ui: { enableFollowupSuggestions: false },

@@ -34,6 +34,8 @@ export interface Release {
 
 export interface LaunchContext {
   root: string;
+  /** The command that starts the agent, and its arguments. */
+  program: string[];
   setup: AgentSetup;
   /** The agent's own names for `setup.tools`, or null when tools are not restricted. */
   tools: string[] | null;
@@ -46,7 +48,7 @@ export interface LaunchContext {
   providers: ProviderAccess[];
   /** The setup's model, or Wheelhouse's default at that provider, if it has one there. */
   defaultModel(providerId: string): string | null;
-  /** Puts text in a file outside the workspace, and resolves to its path. */
+  /** Puts text in an executable file outside the workspace, and resolves to its path. */
   file(name: string, text: string): Promise<string>;
 }
 
@@ -73,6 +75,12 @@ export interface Profile {
   rewind: boolean;
   /** The mode in which it asks before it writes or runs. */
   askingMode: string;
+  /** Slash commands under which it stops asking. They go to the model as an ordinary request. */
+  unguardedCommands?: RegExp;
+  /** It reads, unasked, any file that the last block of a message names with `@`. */
+  opensMentions?: boolean;
+  /** Models at an outside service that it falls back on by itself. They are used only when a person picks one. */
+  fallbackModels?: RegExp;
   /** The providers whose key it can use. */
   providers: string[];
   /** The formats that it can speak to a provider which a setup brings. */
@@ -113,6 +121,8 @@ export interface Profile {
   launch?(context: LaunchContext): Launch | Promise<Launch>;
   /** The binary that stands behind the package's launcher, as paths in `node_modules`, best first. */
   nativeBinaries?(): string[];
+  /** Whether a permission request has overtaken the update that says what the call is about. */
+  asksBeforeTelling?(call: Call): boolean;
   /** Overrides how a permission request is read. */
   action?(call: Call): Action | undefined;
   /** Questions to the user that arrive as a permission request. */
