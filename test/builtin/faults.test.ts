@@ -95,7 +95,7 @@ test("reasoning that the provider no longer accepts is dropped", async () => {
 });
 
 test("a repeating loop is warned and then stopped, while the same check after new edits is not a loop", async () => {
-  const { chat, model } = await setUp({ files: { "a.txt": "a" } });
+  const { chat, model } = await setUp();
   const check = { tools: [call("list_files")] };
   const edits = Array.from({ length: 7 }, (_, n) => [
     { tools: [call("write_file", { path: "a.txt", content: `${n}` })] },

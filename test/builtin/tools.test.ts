@@ -95,6 +95,23 @@ test("edits wait for approval, and never work from a stale read", async () => {
   expect(app.read("new/dir/b.txt")).toBe("b");
 });
 
+test("a file that the model has not read is not replaced, even after an edit to a part of it", async () => {
+  const { app, run } = await setUp({ files: { "a.txt": "one\ntwo\n", "empty.txt": "" } });
+  const write = (path) => call("write_file", { path, content: "new" });
+  const unread = expect.stringContaining("you have not read it");
+  expect(await run(write("a.txt"), edit("a.txt", "one", "1"), write("./a.txt"), write("empty.txt"))).toEqual([
+    unread,
+    "Changed a.txt.",
+    unread,
+    "Changed empty.txt.",
+  ]);
+  expect(app.read("a.txt")).toBe("1\ntwo\n");
+  await run(read("a.txt"));
+  await app.restart();
+  await run(write("a.txt"));
+  expect(app.read("a.txt")).toBe("new");
+});
+
 test("an edit leaves a file's BOM, line endings and encoding as they were, or is refused", async () => {
   const variants = (x) => ({
     "bom.txt": Buffer.from(`\uFEFFx=${x}\ny\n`),

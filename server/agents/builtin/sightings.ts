@@ -17,6 +17,10 @@ export class Sightings {
     return [...this.#fingerprints];
   }
 
+  has(path: string): boolean {
+    return this.#fingerprints.has(path);
+  }
+
   add(path: string, text: string): SeenFile {
     const file: SeenFile = [path, fingerprint(text)];
     this.#fingerprints.set(...file);

@@ -25,7 +25,7 @@ export interface Call {
 export interface RoundSetup {
   tools: Map<string, Tool>;
   host: AgentHost;
-  context: Omit<ToolContext, "host" | "permit" | "show" | "saw" | "believed">;
+  context: Omit<ToolContext, "host" | "permit" | "show" | "saw" | "hasSeen" | "believed">;
   sightings: Sightings;
 }
 
@@ -99,6 +99,7 @@ async function runCall(call: Call, setup: RoundSetup, seen: SeenFile[]): Promise
         }
       },
       saw: (path, text) => void seen.push(setup.sightings.add(path, text)),
+      hasSeen: (path) => setup.sightings.has(path),
       believed: (path, text) => setup.sightings.believed(path, text),
     });
   }

@@ -10,7 +10,7 @@ import type { ToolContext } from "./types";
 export const writeFile = defineTool({
   name: "write_file",
   description:
-    "Create a file, or replace all of one. Missing folders are created. To change part of a file, use edit_file.",
+    "Create a file, or replace all of one that you have read. Missing folders are created. To change part of a file, use edit_file.",
   kind: "edit",
   input: z.object({ path: pathSchema, content: z.string() }),
   title: ({ path }) => `Write ${path}`,
@@ -19,6 +19,9 @@ export const writeFile = defineTool({
     const oldText = (await context.runner.files.stat(path))
       ? await context.documents.readText(context.workspaceId, path)
       : null;
+    if (oldText && !context.hasSeen(path)) {
+      throw new AppError("conflict", `${path} exists, and you have not read it. Read it first, or use another name.`);
+    }
     if (oldText !== null && context.believed(path, oldText) !== oldText) throw staleRead(path);
     // An existing file keeps its own line endings and BOM. A new one is written as given.
     const newText = oldText === null ? input.content : normalizeText(input.content);
@@ -50,7 +53,8 @@ export const editFile = defineTool({
     // Someone typing elsewhere in the file must not lock the agent out of it.
     if (believed === null || (believed !== oldText && !isUnchangedAround(from, believed, oldText)))
       throw staleRead(path);
-    const result = await commit(context, input.path, { path, oldText, newText: edited(oldText) }, edited(believed));
+    const known = context.hasSeen(path) ? edited(believed) : null;
+    const result = await commit(context, input.path, { path, oldText, newText: edited(oldText) }, known);
     return believed === oldText ? result : `${result}\nOther parts of the file have changed since you read it.`;
   },
 });
@@ -59,12 +63,12 @@ function staleRead(path: string): AppError {
   return new AppError("conflict", `${path} has changed since you last read it. Read it again, then redo the change.`);
 }
 
-/** `known` is what the model takes the file to hold afterwards. */
+/** `known` is what the model takes the file to hold afterwards, or null if it has seen only a part. */
 async function commit(
   context: ToolContext,
   givenPath: string,
   change: { path: string; oldText: string | null; newText: string },
-  known: string,
+  known: string | null,
 ): Promise<string> {
   const { path, oldText, newText } = change;
   if (oldText === newText) return `${path} already holds that text.`;
@@ -74,7 +78,7 @@ async function commit(
     throw new AppError("conflict", `${path} was created by someone else in the meantime. Read it first.`);
   }
   await context.documents.writeText(context.workspaceId, path, newText, oldText);
-  context.saw(path, known);
+  if (known !== null) context.saw(path, known);
   context.show({ changes: [change] });
   // The file is written, and must be reported so, whatever becomes of the language server or the turn.
   const problems = await abortable(problemsAfter(context, path), context.signal).catch(() => "");

@@ -26,6 +26,7 @@ export interface ToolContext extends Deps<"documents" | "languages" | "policy" |
   show(update: Omit<ToolUpdate, "id">): void;
   /** Records the text that the model now knows a file to hold. */
   saw(path: string, text: string): void;
+  hasSeen(path: string): boolean;
   /** The text that the model takes a file to hold: `current` unless it saw another, and null if that is forgotten. */
   believed(path: string, current: string): string | null;
 }
