@@ -138,7 +138,8 @@ test("files are created, dragged, uploaded, downloaded and recovered, on plain H
   await expect(page.getByText("Nothing has been deleted")).toBeVisible();
   expect(server.read("lib/회의 메모.txt")).toBe("메모");
 
-  const raw = `${server.publicUrl}api/workspaces/${server.workspaceId}/raw?path=docs/`;
+  const key = await page.evaluate(() => localStorage.getItem("pageKey./"));
+  const raw = `${server.publicUrl}api/workspaces/${server.workspaceId}/raw?page_key=${key}&path=docs/`;
   await page.goto(`${raw}page.html`);
   await expect(page.locator("body")).toHaveText(markup);
   await page.goto(`${raw}art.svg`);

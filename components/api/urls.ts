@@ -1,4 +1,6 @@
+import { PAGE_KEY_PARAMETER } from "@/lib/boot";
 import { SHARE_PARAMETER } from "@/lib/team";
+import { pageKey } from "./page-key";
 
 type Query = Record<string, string>;
 
@@ -6,9 +8,11 @@ type Query = Record<string, string>;
 export function appUrl(path: string, query?: Query): string {
   const url = new URL(`.${path}`, document.baseURI);
   if (query) url.search = new URLSearchParams(query).toString();
+  if (!/^\/(api\/|trpc|sockets\/)/.test(path)) return url.href;
+  url.searchParams.set(PAGE_KEY_PARAMETER, pageKey());
   // On a share link's page, the link's token is what lets each request in.
   const share = new URLSearchParams(location.search).get(SHARE_PARAMETER);
-  if (share && /^\/(api\/|trpc)/.test(path)) url.searchParams.set(SHARE_PARAMETER, share);
+  if (share) url.searchParams.set(SHARE_PARAMETER, share);
   return url.href;
 }
 

@@ -42,11 +42,12 @@ test("signed out, every route and socket is refused but health and sign-in", asy
 test("the token works as a link, a form, a bearer and an API key, and leaves the address", async () => {
   const app = await startApp();
   const link = await call(app, `/s/abc?token=${app.token}&x=1`);
-  expect([link.status, link.headers.location]).toEqual([303, "/s/abc?x=1"]);
+  expect([link.status, link.headers.location]).toEqual([303, expect.stringMatching(/^\/s\/abc\?x=1#page_key=/)]);
   const [setCookie] = link.headers["set-cookie"];
   expect(setCookie).toMatch(/HttpOnly; SameSite=Lax/);
   expect(setCookie).not.toContain(app.token);
-  for (const headers of [{ cookie: setCookie.split(";")[0] }, signedIn(app), { "x-api-key": app.token }]) {
+  expect(link.headers.location).not.toContain(app.token);
+  for (const headers of [signedIn(app), { "x-api-key": app.token }]) {
     expect((await call(app, "/api/me", { headers })).status).toBe(200);
   }
   expect((await call(app, "/api/me", { headers: { "x-api-key": "wrong" } })).status).toBe(401);
@@ -58,8 +59,31 @@ test("the token works as a link, a form, a bearer and an API key, and leaves the
     ["https://other.test/", "/"],
   ]) {
     const body = new URLSearchParams({ token: ` ${app.token}\n`, next }).toString();
-    expect((await call(app, "/sign-in", { method: "POST", body })).headers.location).toBe(location);
+    expect((await call(app, "/sign-in", { method: "POST", body })).headers.location.split("#")[0]).toBe(location);
   }
+});
+
+test("the cookie, which a dev server on the same host also receives, reads and runs nothing by itself", async () => {
+  const app = await startApp();
+  const { headers: answer } = await call(app, `/?token=${app.token}`);
+  const headers = { cookie: answer["set-cookie"][0].split(";")[0] };
+  const key = `?${answer.location.split("#")[1]}`;
+  const admitted = [];
+  for (const { method, path } of (await createHttpApp(app.services, null, null, "/")).routes) {
+    const address = path.replace(/:\w+(\{.*?\})?|\*/g, "x.js");
+    if (method !== "ALL" && (await call(app, address, { method, headers })).status !== 401) admitted.push(path);
+  }
+  expect([...new Set(admitted)].sort().join(" ")).toBe(
+    "/ /docs /health /openapi.json /ready /reference/start.js /s/:session /s/:session/ /sign-out",
+  );
+  for (const path of SOCKET_PATHS) {
+    expect(await upgradeStatus(app, path, headers)).toBe(401);
+    expect(await upgradeStatus(app, path + key, {})).toBe(401);
+  }
+  expect(await upgradeStatus(app, `/trpc${key}`, headers)).toBe(101);
+  expect((await call(app, `/api/projects${key}`, { headers })).status).toBe(200);
+  const keyLost = await call(app, "/api/me?page_key=", { headers });
+  expect([keyLost.status, keyLost.headers["set-cookie"]]).toEqual([401, [expect.stringContaining("Max-Age=0")]]);
 });
 
 test("a token that was made for us stays the same after a restart", async () => {

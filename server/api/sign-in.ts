@@ -1,4 +1,5 @@
 import { type Context, Hono } from "hono";
+import { PAGE_KEY_PARAMETER } from "@/lib/boot";
 import { AppError } from "@/lib/errors";
 import { owner } from "@/server/auth/authorize";
 import type { Gate } from "@/server/auth/gate";
@@ -10,6 +11,8 @@ import { SIGN_IN_POLICY, signInPage } from "./sign-in-page";
 
 /** The addresses that show the IDE. */
 export const PAGE_PATH = /^\/(s\/[^/]+\/?)?$/;
+/** Wheelhouse's own files, its API reference, and signing out. */
+const WITHOUT_DATA = /^((GET|HEAD) \/(docs|_+next.*|(?!api\/|agent\/).*\.\w+)|POST \/sign-out)$/;
 const MAX_FORM_BYTES = 1024 * 1024;
 
 /** Where to go after signing in: `next` if it is one of our pages, else the first page. */
@@ -31,7 +34,7 @@ export function signInRoutes({ audit, config }: Deps<"audit" | "config">, gate: 
     }
     audit.record({ ...entry, action: "sign_in", actor: owner() });
     c.header("Set-Cookie", gate.cookie("sign-in", c.env.incoming.headers));
-    return c.redirect(pageAddress(next, base), 303);
+    return c.redirect(`${pageAddress(next, base)}#${PAGE_KEY_PARAMETER}=${gate.pageKey}`, 303);
   };
 
   return new Hono<Env>()
@@ -45,12 +48,17 @@ export function signInRoutes({ audit, config }: Deps<"audit" | "config">, gate: 
       const token = url.searchParams.get("token");
       url.searchParams.delete("token");
       if (isPage && token !== null) return admit(c, token, url.pathname + url.search);
-      const actor = await gate.identify(c.env.incoming.headers);
+      const { headers } = c.env.incoming;
+      const needsNoKey = isPage || WITHOUT_DATA.test(`${c.req.method} ${c.req.path}`);
+      const actor = needsNoKey && gate.hasCookie(headers) ? owner() : await gate.identify(headers, url.searchParams);
       if (actor) {
         c.set("actor", actor);
         return next();
       }
       if (isPage) return ask(c, url.pathname + url.search, false);
+      // A page that has lost its key gets another only by signing in again.
+      if (url.searchParams.has(PAGE_KEY_PARAMETER))
+        c.env.outgoing.setHeader("Set-Cookie", gate.cookie("sign-out", headers));
       throw new AppError("unauthorized", "Sign in, or send the token as Authorization: Bearer or x-api-key.");
     })
     .post("/sign-out", (c) => {

@@ -68,9 +68,9 @@ export function upgradeListener(
       gate.checkOrigin(request.headers);
       const url = new URL(`http://localhost${request.url}`);
       const known = await gate.identify(request.headers, url.searchParams);
+      if (config.dev && url.pathname.startsWith("/_next/") && (known || gate.hasCookie(request.headers))) return;
       if (!known) throw new AppError("unauthorized", "Sign in first.");
       const actor = services.team ? known : actorFor(url.searchParams);
-      if (config.dev && url.pathname.startsWith("/_next/")) return;
       const rule = SOCKET_RULES[url.pathname];
       if (!rule) throw new AppError("not_found", "There is no such socket.");
       authorize(actor, rule.right, rule.scope === "server" ? null : (url.searchParams.get("workspaceId") ?? ""));

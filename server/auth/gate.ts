@@ -3,6 +3,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import { parse, serialize } from "hono/utils/cookie";
 import { z } from "zod";
+import { PAGE_KEY_PARAMETER } from "@/lib/boot";
 import { AppError } from "@/lib/errors";
 import { SHARE_PARAMETER } from "@/lib/team";
 import { newToken } from "@/server/digest";
@@ -15,11 +16,14 @@ const COOKIE_SECONDS = 365 * 24 * 60 * 60;
 /** Decides who gets in, for requests and sockets alike. */
 export interface Gate {
   readonly token: string;
+  readonly pageKey: string;
   /** Throws unless the request is addressed to us and, if a page made it, that page is ours. */
   checkOrigin(headers: IncomingHttpHeaders): void;
   /** Null for a stranger. On a team's server the token is no way in: it only makes the first admin. */
   identify(headers: IncomingHttpHeaders, query?: URLSearchParams): Promise<Actor | null>;
   isToken(candidate: string): boolean;
+  /** Without a team. It is enough for the page and its code, and for no data. */
+  hasCookie(headers: IncomingHttpHeaders): boolean;
   /** The value of a `Set-Cookie` header. */
   cookie(action: "sign-in" | "sign-out", headers: IncomingHttpHeaders): string;
 }
@@ -37,18 +41,24 @@ export async function createGate({
   const token = fixed || (sealed ? secrets.open(sealed) : newToken());
   if (!fixed && !sealed) await stored.set(secrets.seal(token));
 
-  // Browsers send a host's cookies to all its ports. So the cookie is not the token, and each port has its own.
-  const cookieValue = createHmac("sha256", token).update("browser").digest("base64url");
+  // Browsers send a host's cookies to all its ports, a dev server's included. So a call also takes a key that only our
+  // own page has, and neither is the token.
+  const derived = (purpose: string): string => createHmac("sha256", token).update(purpose).digest("base64url");
+  const [cookieValue, pageKey] = [derived("browser"), derived("page")];
   const cookieName = (): string => `wheelhouse_${config.port}`;
   const isToken = (candidate: string): boolean => same(candidate.trim(), token);
-  const tokenHolder = (headers: IncomingHttpHeaders): Actor | null =>
-    isToken(keyIn(headers) ?? "") || same(parse(headers.cookie ?? "")[cookieName()] ?? "", cookieValue)
+  const hasCookie = ({ cookie = "" }: IncomingHttpHeaders): boolean =>
+    !team && same(parse(cookie)[cookieName()] ?? "", cookieValue);
+  const tokenHolder = (headers: IncomingHttpHeaders, query?: URLSearchParams): Actor | null =>
+    isToken(keyIn(headers) ?? "") || (hasCookie(headers) && same(query?.get(PAGE_KEY_PARAMETER) ?? "", pageKey))
       ? owner()
       : null;
 
   return {
     token,
+    pageKey,
     isToken,
+    hasCookie,
     checkOrigin(headers) {
       const { host = "", origin } = headers;
       const name = URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : "";
@@ -74,7 +84,9 @@ export async function createGate({
       }
     },
     async identify(headers, query) {
-      const actor = team ? await team.actors.identify(headers, query?.get(SHARE_PARAMETER)) : tokenHolder(headers);
+      const actor = team
+        ? await team.actors.identify(headers, query?.get(SHARE_PARAMETER))
+        : tokenHolder(headers, query);
       if (!actor && keyIn(headers))
         audit.record({ kind: "sign_in", action: "sign_in.failed", outcome: "failed", detail: "API key" });
       return actor;

@@ -1,6 +1,7 @@
 import type { Context as HonoContext } from "hono";
 import { nanoid } from "nanoid";
 import type { z } from "zod";
+import { PAGE_KEY_PARAMETER } from "@/lib/boot";
 import { AppError, messageOf } from "@/lib/errors";
 import { SHARE_PARAMETER } from "@/lib/team";
 import type { Right } from "@/server/auth/authorize";
@@ -38,7 +39,7 @@ export function operationRoutes(operations: Operation[]): ReturnType<typeof crea
   const routes = createRoutes();
   for (const { method, path, right, scope, input, handle } of operations) {
     routes.on(method, path.replace(/\{(\w+)\}/g, ":$1"), scope ? checks(right, scope) : needs(right), async (c) => {
-      const { [SHARE_PARAMETER]: _credential, ...query } = c.req.query();
+      const { [SHARE_PARAMETER]: _share, [PAGE_KEY_PARAMETER]: _key, ...query } = c.req.query();
       const given = {
         ...query,
         ...(method === "GET" ? {} : parseBody(await readBody(c.env.incoming, MAX_BODY_BYTES))),
