@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import { EPISODE_TYPES } from "@/lib/memory";
 import type { SessionHead } from "@/lib/session/types";
 
@@ -13,14 +12,16 @@ export interface Opening {
 /** Text for an agent, unseen by people, ahead of a session's first message. */
 export type Briefing = (opening: Opening) => Promise<string | null>;
 
+export type OptionCheck = (value: unknown) => { path: PropertyKey[]; message: string }[];
+
 /** The registries that belong to no one service. Built-in features and plugins add to them alike. */
 export interface Extensions {
   episodeTypes: Set<string>;
   briefings: Set<Briefing>;
-  /** By key of `extension_options`. */
-  optionSchemas: Map<string, z.ZodType>;
+  /** By key of `extension_options`. Each says what is wrong with a value. */
+  optionChecks: Map<string, OptionCheck>;
 }
 
 export function createExtensions(): Extensions {
-  return { episodeTypes: new Set(EPISODE_TYPES), briefings: new Set(), optionSchemas: new Map() };
+  return { episodeTypes: new Set(EPISODE_TYPES), briefings: new Set(), optionChecks: new Map() };
 }

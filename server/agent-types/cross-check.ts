@@ -1,8 +1,8 @@
-import type { z } from "zod";
 import type { Definition } from "@/lib/agent-types/definitions";
 import type { Template } from "@/lib/agent-types/templates";
 import type { GuidanceKind } from "@/lib/guidance";
 import { splitModelId } from "@/lib/providers/inputs";
+import type { OptionCheck } from "@/server/extensions";
 import type { Catalogue } from "./catalogue";
 
 export const INTERNAL_TYPES = ["main", "compressor"];
@@ -19,7 +19,7 @@ export interface Known {
   /** The groups that rules and skills name, declared or not. */
   groups: Record<GuidanceKind, string[]>;
   /** By key of `extension_options`. */
-  optionSchemas: Map<string, z.ZodType>;
+  optionChecks: Map<string, OptionCheck>;
   /** Why a type cannot run as defined, in phrases. */
   objections(definition: Definition): string[];
 }
@@ -78,7 +78,7 @@ function typeProblems({ templates, groups }: Catalogue, definition: Definition, 
     ...(tools?.includes("*") && tools.length > 1 ? ['"*" must be the only entry of tools'] : []),
     ...unknown("tool", [...(tools ?? []).filter((name) => name !== "*"), ...(disallowed_tools ?? [])], isTool),
     ...Object.entries(definition.extension_options ?? {}).flatMap(([key, value]) =>
-      (known.optionSchemas.get(key)?.safeParse(value).error?.issues ?? []).map(
+      (known.optionChecks.get(key)?.(value) ?? []).map(
         ({ path, message }) => `${["extension_options", key, ...path].join(".")}: ${message}`,
       ),
     ),

@@ -139,7 +139,7 @@ export function createAgentTypes(deps: Needs): AgentTypes {
       stacks: deps.policy.stackNames(),
       providers: providers.overview().providers.map(({ id }) => id),
       backends: (await backends.list()).backends.map(({ id }) => id),
-      optionSchemas: deps.extensions.optionSchemas,
+      optionChecks: deps.extensions.optionChecks,
       groups: { skill: groupsOf("skill"), rule: groupsOf("rule") },
       objections: (definition: Definition) =>
         definition.backend ? objections({ ...recipe("main"), definition }, definition.backend) : [],

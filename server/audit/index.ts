@@ -10,6 +10,10 @@ const MAX_NAME_CHARS = 320;
 /** Anyone who can reach the server can fail to sign in, and must not be able to fill its disk that way. */
 export const MAX_FAILED_SIGN_INS_A_MINUTE = 60;
 
+/** Of each kind. Failed sign-ins count apart, so that a stranger cannot push anything else out. */
+const MAX_ENTRIES = 250_000;
+const TRIM_EVERY = 1_000;
+
 export type NewAuditEntry = Pick<AuditEntry, "kind" | "action"> & Partial<Omit<AuditEntry, "at">>;
 
 export interface Audit {
@@ -23,12 +27,32 @@ export interface Audit {
   onRecord(listener: (entry: AuditEntry) => void): () => void;
 }
 
-export function createAudit({ db, log, redactor, lifetime }: Deps<"db" | "log" | "redactor" | "lifetime">): Audit {
+export function createAudit(
+  { db, log, redactor, lifetime }: Deps<"db" | "log" | "redactor" | "lifetime">,
+  maxEntries = MAX_ENTRIES,
+): Audit {
   const recorded = createEmitter<AuditEntry>();
   let writing: Promise<unknown> = Promise.resolve();
   let last = { at: 0, count: 0 };
   let failures = { minute: 0, count: 0 };
+  const stored = new Map<string, number>();
   lifetime.onClose(() => writing);
+
+  /** Now and then, drops the oldest entries that count together with this one. */
+  async function trim({ kind, outcome }: AuditEntry): Promise<void> {
+    const failed = kind === "sign_in" && outcome !== "ok";
+    const count = stored.get(`${kind} ${failed}`) ?? 0;
+    stored.set(`${kind} ${failed}`, count + 1);
+    if (count % Math.min(TRIM_EVERY, maxEntries) !== 0) return;
+    let alike = db.selectFrom("audit_entries").select("id").where("kind", "=", kind);
+    if (kind === "sign_in") alike = alike.where("entry", failed ? "not like" : "like", '%"outcome":"ok"%');
+    const newestDropped = await alike.orderBy("id", "desc").limit(1).offset(maxEntries).executeTakeFirst();
+    if (newestDropped)
+      await db
+        .deleteFrom("audit_entries")
+        .where("id", "in", alike.where("id", "<=", newestDropped.id))
+        .execute();
+  }
 
   function nextId(): string {
     const now = Date.now();
@@ -65,6 +89,7 @@ export function createAudit({ db, log, redactor, lifetime }: Deps<"db" | "log" |
       .onConflict((conflict) => conflict.column("id").doUpdateSet(row));
     writing = writing
       .then(() => insert.execute())
+      .then(() => trim(entry))
       .catch((error: unknown) => log.error({ err: error, entry }, "Could not store an audit entry"));
     if (!given.id) recorded.emit(entry);
   }

@@ -162,9 +162,16 @@ export class PluginHost {
         extensions.briefings.add(briefing);
         added(() => extensions.briefings.delete(briefing));
       },
-      setOptionsSchema(schema) {
-        extensions.optionSchemas.set(plugin, schema);
-        added(() => extensions.optionSchemas.delete(plugin));
+      setOptionsSchema: (schema) => {
+        extensions.optionChecks.set(plugin, (value) => {
+          try {
+            return running.run(this, () => schema.safeParse(value).error?.issues ?? []);
+          } catch (error) {
+            this.crash(error);
+            return [];
+          }
+        });
+        added(() => extensions.optionChecks.delete(plugin));
       },
       onTaskCompleted: (hook) => void this.hooks.push((task) => this.call(() => hook(task))),
       remember: (workspaceId, episode) =>

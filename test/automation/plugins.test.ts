@@ -84,6 +84,12 @@ test("a plugin that throws is disabled and reported, and the server carries on",
   for (const name of ["late", "judge"])
     expect(await info(name)).toMatchObject({ enabled: false, problem: expect.stringContaining("boom") });
 
+  write("picky", "export default (api) => api.setOptionsSchema(api.z.any().refine(() => null.boom))");
+  await enable("picky");
+  const body = JSON.stringify({ extension_options: { picky: 1 } });
+  expect((await app.fetch("/api/agent-definitions/coder", { method: "PUT", body })).status).toBe(200);
+  await expect.poll(() => info("picky")).toMatchObject({ enabled: false, problem: expect.stringContaining("boom") });
+
   const stack = "{ name: 'X', files: ['*'], contains: '(', commands: [], conventions: '' }";
   write("stack", `export default (api) => api.addStack(${stack})`);
   await expect(enable("stack")).rejects.toThrow(/regular expression.*contains/s);

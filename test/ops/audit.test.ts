@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { AUDIT_PAGE, MAX_FAILED_SIGN_INS_A_MINUTE } from "@/server/audit";
+import { AUDIT_PAGE, createAudit, MAX_FAILED_SIGN_INS_A_MINUTE } from "@/server/audit";
 import { startApp } from "@/test/support/app";
 import { openChat } from "@/test/support/chat";
 import { postJson } from "@/test/support/people";
@@ -142,4 +142,16 @@ test("a flood of failed sign-ins leaves a bounded record", async () => {
   // The loop can straddle two minutes.
   expect(entries.length).toBeLessThanOrEqual(2 * (MAX_FAILED_SIGN_INS_A_MINUTE + 1));
   expect(entries.map(({ action }) => action)).toContain("sign_in.flood");
+});
+
+test("the oldest entries of a kind go, and failed sign-ins push out nothing else", async () => {
+  const audit = createAudit((await startApp()).services, 3);
+  audit.record({ kind: "sign_in", action: "sign_in", target: "kept" });
+  audit.record({ kind: "share", action: "share", target: "kept" });
+  for (let n = 0; n < 10; n++) {
+    audit.record({ kind: "sign_in", action: "sign_in.failed", outcome: "failed", target: `f${n}` });
+    audit.record({ kind: "command", action: "agent.command", target: `c${n}` });
+  }
+  const { entries } = await audit.page({ query: "" });
+  expect(entries.map(({ target }) => target).join(" ")).toBe("c9 f9 c8 f8 c7 f7 kept kept");
 });
