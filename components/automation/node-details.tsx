@@ -34,12 +34,16 @@ export function NodeDetails({ run, node }: { run: Run; node: WorkflowNode }): Re
         )}
       </div>
       {feedback && <Callout tone="warning">{feedback.slice(0, 2000)}</Callout>}
-      {node.type === "approval" && status === "waiting" && (
+      {status === "waiting" && (
         <>
           {node.after.map((id) => (
             <Markdown key={id} text={run.states[id]?.output ?? ""} />
           ))}
-          <p className="font-medium">{node.question}</p>
+          <p className="font-medium">
+            {node.type === "approval"
+              ? node.question
+              : t("A restart cut this script off, so some of it may have run. Run it again?")}
+          </p>
           {can("run") && <Decision runId={run.id} nodeId={node.id} />}
         </>
       )}

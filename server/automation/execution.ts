@@ -17,7 +17,12 @@ export class Execution {
     private readonly deps: ExecutionDeps,
     readonly run: Run,
     private readonly save: () => Promise<void>,
-  ) {}
+  ) {
+    // A script that a restart cut off may have done a part of its work, or all, so a person says whether it runs again.
+    for (const { id, type } of run.nodes) {
+      if (type === "script" && this.#state(id).status === "running") this.#state(id).status = "waiting";
+    }
+  }
 
   /** Starts every node that is ready, and takes up those that a restart left running. */
   async advance(): Promise<void> {
@@ -50,7 +55,8 @@ export class Execution {
     const state = Object.hasOwn(this.run.states, nodeId) ? this.#state(nodeId) : null;
     if (state?.status !== "waiting") throw new AppError("conflict", "That approval has already been answered.");
     const [target] = rejectTargets(this.run.nodes, nodeId);
-    if (!approved && comment && target) this.#sendBack(target, `${by.name}: ${comment}`);
+    if (approved && this.run.nodes.some(({ id, type }) => id === nodeId && type === "script")) state.status = "pending";
+    else if (!approved && comment && target) this.#sendBack(target, `${by.name}: ${comment}`);
     else
       this.#settle(nodeId, {
         outcome: approved ? "succeeded" : "failed",

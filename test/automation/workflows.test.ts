@@ -225,6 +225,20 @@ test("killed midway, a workflow resumes without running a finished node again", 
   expect([server.read("count.txt"), model.requests("do-first").length]).toEqual(["ran\n", 1]);
 });
 
+test("a script that a restart cut off runs again only if a person says so", async () => {
+  const { app, flow } = await setUp({ files: { "count.txt": "" } });
+  const once = "echo ran >> count.txt; [ -e again ] || exec tail -f /dev/null";
+  const runId = await flow.start([script("deploy", once)]);
+  await expect.poll(() => app.read("count.txt")).toBe("ran\n");
+  await app.restart();
+  await flow.run(runId, ({ states }) => states.deploy.status === "waiting");
+  app.write("again", "");
+  expect(app.read("count.txt")).toBe("ran\n");
+  await flow.call("decide", { runId, nodeId: "deploy", approved: true });
+  expect(await flow.run(runId)).toMatchObject({ status: "succeeded" });
+  expect(app.read("count.txt")).toBe("ran\nran\n");
+});
+
 test("a schedule's message is hidden, it approves nothing, and its runs never overlap", async () => {
   const { app, model, flow, run } = await setUp();
   model.reply("check things", calling("write_file", { path: "report.txt", content: "x" }), "Checked");
