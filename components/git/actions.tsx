@@ -45,17 +45,12 @@ export function unstage(paths: string[] | null): Promise<void> {
 export async function discard(changes: GitChange[]): Promise<void> {
   const [first] = changes;
   if (!first) return;
-  const untracked = changes.filter(({ mark }) => mark === "untracked").length;
-  const effects = [
-    untracked < changes.length && t("Edits that are not staged are lost for good."),
-    untracked > 0 && t("New files go to the trash."),
-  ];
+  const description = t("What the files hold now goes to Recently Deleted.");
   const title =
     changes.length === 1
       ? t("Discard the changes to {path}?", { path: first.path })
       : t("Discard the changes to {count} files?", { count: changes.length });
-  if (!(await confirm({ title, description: effects.filter(Boolean).join(" "), action: t("Discard"), danger: true })))
-    return;
+  if (!(await confirm({ title, description, action: t("Discard"), danger: true }))) return;
   await run("other", () => api.git.discard.mutate({ workspaceId, paths: changes.map(({ path }) => path) }));
 }
 

@@ -50,7 +50,7 @@ export async function unstage(runner: Runner, selection: Selection): Promise<voi
 }
 
 /**
- * Takes files back to their staged state, and moves new ones to the trash. Only named files are touched, so none
+ * Takes files back to their staged state, and keeps what they held in the trash. Only named files are touched, so none
  * is lost that changed after the person confirmed.
  */
 export async function discard(runner: Runner, paths: string[]): Promise<void> {
@@ -61,6 +61,10 @@ export async function discard(runner: Runner, paths: string[]): Promise<void> {
   }
   const isNew = ({ mark }: GitChange): boolean => mark === "untracked" || mark === "added";
   for (const { path } of changes.filter(isNew)) await runner.trash.put(path);
+  for (const { path } of changes.filter((change) => !isNew(change))) {
+    if ((await runner.files.stat(path).catch(() => null))?.kind === "file")
+      await runner.trash.put(path, { copy: true });
+  }
   await runOnPaths(
     runner,
     ["restore", "--worktree"],

@@ -64,7 +64,8 @@ test("stages, diffs, discards and commits files with any name, from the first co
   await act("discard", { paths: [...ODD, "new.txt"] });
   await shows({ unstaged: ["modified plain.txt"] });
   expect([app.read("--force"), exists("new.txt")]).toEqual(["one\r\n", false]);
-  expect(await app.services.workspaces.runner(app.workspaceId).trash.list()).toMatchObject([{ path: "new.txt" }]);
+  const trashed = await app.services.workspaces.runner(app.workspaceId).trash.list();
+  expect(trashed.map(({ path }) => path).sort()).toEqual([...ODD, "new.txt"].sort());
 
   app.git("mv", "--", "--force", "moved");
   await shows({ staged: ["renamed moved"] });

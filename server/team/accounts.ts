@@ -49,7 +49,7 @@ export class Accounts {
   }
 
   accept(token: string, { name, password }: Omit<Newcomer, "email">, address: string): Promise<Headers> {
-    const { auth, roster, invitations, connections, report } = this.parts;
+    const { db, auth, roster, invitations, connections, report } = this.parts;
     return this.#arrivals.add(async () => {
       const { email } = (await invitations.byToken(token)) ?? {};
       if (!email) throw new AppError("unauthorized", "This link has expired or was already used. Ask for a new one.");
@@ -57,9 +57,11 @@ export class Accounts {
       if (!person)
         return (await auth.api.signUpEmail({ body: { name, email, password }, returnHeaders: true })).headers;
       await this.#setPassword(person.id, password);
+      // Whoever had the account before could have made keys.
+      await db.deleteFrom("auth_keys").where("referenceId", "=", person.id).execute();
       await invitations.spend(email);
       report({ action: "password.changed", actor: person, detail: "by reset link", address });
-      connections.cut((pass) => pass.personId === person.id && pass.signInId !== undefined);
+      connections.cut((pass) => pass.personId === person.id);
       return (await auth.api.signInEmail({ body: { email, password }, returnHeaders: true })).headers;
     });
   }

@@ -147,8 +147,9 @@ test("signing out, a new password, a reset and a removal each cut the right brow
 
   const reset = () => team.admin.api.people.resetPassword.mutate({ personId: person.id });
   const redeem = (token) => postJson(team.url, "/sign-in/invitation", { token, password: PASSWORD });
+  const earlierKey = team.client({ "x-api-key": await keyOf(person) });
   const back = team.client({ cookie: cookieOf(await redeem(await reset())) });
-  expect([await statusOf(person), await statusOf(back)]).toEqual([401, 200]);
+  expect([await statusOf(person), await statusOf(earlierKey), await statusOf(back)]).toEqual([401, 401, 200]);
 
   const script = team.client({ "x-api-key": await keyOf(back) });
   const sockets = [await openSocket(back), await openSocket(script)];
