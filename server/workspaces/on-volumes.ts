@@ -1,9 +1,10 @@
 import { realpath } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { AppError } from "@/lib/errors";
 import { KeyedQueue } from "@/lib/keyed-queue";
 import { createRunner } from "@/server/runner";
+import { contains } from "@/server/runner/confinement";
 import { createPods } from "@/server/runner/kubernetes";
 import { mirrorToPod, runScript } from "@/server/runner/kubernetes/copy";
 import { randomName, type WorkspacePod } from "@/server/runner/kubernetes/workspace-pod";
@@ -152,9 +153,16 @@ export async function onVolumes({ config, log, settings, lifetime }: Needs, regi
         : { ...pod.runner, close: () => closePod(id) };
     },
 
-    // A job outside any workspace, which is the installation of an agent, is for the server's own disk.
-    borrow: (folder, workspace) =>
-      workspace ? undefined : createRunner({ root: folder, stateDir: folder, env, packageRoot, log }),
+    borrow(folder, workspace) {
+      if (workspace) return undefined;
+      // Agents are installed once, on the server, and mirrored from there. Installing runs none of their code.
+      const isInstall = contains(join(dataDir, "agents"), folder);
+      if (isInstall) return createRunner({ root: folder, stateDir: folder, env, packageRoot, log });
+      const id = newWorkspaceId();
+      const pod = cluster.open({ root: folder, stateDir: stateFolder(dataDir, id), volume: null, scratch: true });
+      pods.set(id, pod);
+      return { ...pod.runner, close: () => closePod(id) };
+    },
 
     async makeFolder(parentId, folder) {
       await runScript(podOf(parentId).runner, 'mkdir -p "$1" && mkdir "$2"', dirname(folder), folder);

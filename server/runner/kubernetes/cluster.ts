@@ -77,8 +77,8 @@ export class Cluster {
     throw new ClusterError(403, `The server's account may not ${missing.join(", ")} in the namespace ${namespace}.`);
   }
 
-  async createPod(body: V1Pod): Promise<void> {
-    await this.#ask("create the pod", this.#core.createNamespacedPod({ namespace: this.namespace, body }));
+  createPod(body: V1Pod): Promise<V1Pod> {
+    return this.#ask("create the pod", this.#core.createNamespacedPod({ namespace: this.namespace, body }));
   }
 
   pod(name: string): Promise<V1Pod | null> {
@@ -95,11 +95,17 @@ export class Cluster {
   }
 
   async createSecret(body: V1Secret): Promise<void> {
-    await this.#ask("create the pod's secret", this.#core.createNamespacedSecret({ namespace: this.namespace, body }));
+    await this.#ask(
+      "create a secret for the pod",
+      this.#core.createNamespacedSecret({ namespace: this.namespace, body }),
+    );
   }
 
   async deleteSecret(name: string): Promise<void> {
-    await this.#find("delete the pod's secret", this.#core.deleteNamespacedSecret({ namespace: this.namespace, name }));
+    await this.#find(
+      "delete a secret for the pod",
+      this.#core.deleteNamespacedSecret({ namespace: this.namespace, name }),
+    );
   }
 
   async createClaim(body: V1PersistentVolumeClaim): Promise<void> {

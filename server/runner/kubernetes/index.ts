@@ -24,7 +24,7 @@ export interface Pods {
   admit(root: string): void;
   /** Nothing is made until its runner is used. */
   open(place: PodPlace): WorkspacePod;
-  /** Deletes a volume with all that it holds, and its pod. */
+  /** Deletes a volume with all that it holds, as soon as its pod has stopped. */
   deleteVolume(name: string): Promise<void>;
   close(): void;
 }
@@ -51,13 +51,8 @@ export async function createPods(config: Settings, installation: Installation, l
   await reconcile(cluster, installation.id, installation.volumes, log);
   const closed = new AbortController();
 
-  async function deleteVolume(name: string): Promise<void> {
-    await Promise.all([cluster.deleteSecret(name), cluster.deletePod(name)]);
-    await cluster.deleteClaim(name);
-  }
-
   async function discard(name: string): Promise<void> {
-    await deleteVolume(name).catch(() => {
+    await Promise.all([cluster.deleteSecret(name), cluster.deletePod(name), cluster.deleteClaim(name)]).catch(() => {
       delay(DISCARD_AGAIN_MS, name, { ref: false, signal: closed.signal }).then(discard, () => {});
     });
   }
@@ -76,7 +71,7 @@ export async function createPods(config: Settings, installation: Installation, l
       admitFolder(root, { dataDir, serverHome, holdsProgram });
     },
     open: (place) => new WorkspacePod(host, place),
-    deleteVolume,
+    deleteVolume: (name) => cluster.deleteClaim(name),
     close: () => closed.abort(),
   };
 }

@@ -25,6 +25,8 @@ export interface Site {
 export interface Named {
   name: string;
   root: string;
+  /** It has no volume, and its files end with the pod. */
+  scratch?: boolean;
 }
 
 function metadataOf({ settings, installation }: Site, { name, root }: Named, more = {}): V1ObjectMeta {
@@ -51,8 +53,11 @@ export function claimManifest(site: Site, named: Named): V1PersistentVolumeClaim
   };
 }
 
-export function secretManifest(site: Site, named: Named, key: Buffer): V1Secret {
-  return { metadata: metadataOf(site, named), immutable: true, stringData: { key: key.toString("hex") } };
+/** It belongs to the pod, so the cluster deletes it with that. */
+export function secretManifest(site: Site, named: Named, pod: V1Pod, key: Buffer): V1Secret {
+  const ownerReferences = [{ apiVersion: "v1", kind: "Pod", name: named.name, uid: pod.metadata?.uid ?? "" }];
+  const metadata = { ...metadataOf(site, named), ownerReferences };
+  return { metadata, immutable: true, stringData: { key: key.toString("hex") } };
 }
 
 /** Folders keep the paths that they have on one machine, so git's worktrees and agents' histories survive a move. */
@@ -105,7 +110,7 @@ export function podManifest(site: Site, named: Named): V1Pod {
         },
       ],
       volumes: [
-        { name: "volume", persistentVolumeClaim: { claimName: name } },
+        { name: "volume", ...(named.scratch ? { emptyDir: {} } : { persistentVolumeClaim: { claimName: name } }) },
         { name: "tmp", emptyDir: {} },
         { name: "var-tmp", emptyDir: {} },
       ],

@@ -11,7 +11,7 @@ export async function reconcile(cluster: Cluster, installation: string, named: s
   const [pods, claims] = await Promise.all([cluster.pods(own), cluster.claims(own)]);
   const namesOf = (objects: { metadata?: { name?: string } }[]): string[] =>
     objects.flatMap(({ metadata }) => metadata?.name ?? []);
-  // Secrets cannot be listed without the right to read them. Each is made after the volume whose name it has.
+  // Secrets cannot be listed without the right to read them. Each has the name of its pod and volume.
   for (const name of new Set(namesOf([...pods, ...claims]))) await cluster.deleteSecret(name);
   for (const name of namesOf(pods)) await cluster.deletePod(name);
 

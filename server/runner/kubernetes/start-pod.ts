@@ -47,7 +47,7 @@ export async function startPod(cluster: Cluster, site: Site, named: Named, start
   const { signal, waiting } = start;
   const seconds = site.settings.START_SECONDS;
   const deadline = Date.now() + seconds * 1000;
-  const claim = await cluster.claim(name);
+  const claim = named.scratch ? {} : await cluster.claim(name);
   if (!claim || claim.metadata?.deletionTimestamp) {
     throw new PodError({ reason: "volume", detail: `The namespace ${cluster.namespace} has no volume claim ${name}.` });
   }
@@ -58,8 +58,7 @@ export async function startPod(cluster: Cluster, site: Site, named: Named, start
     throw new PodError({ reason: "other", detail });
   }
   const key = randomBytes(KEY_BYTES);
-  await cluster.createSecret(secretManifest(site, named, key));
-  await cluster.createPod(podManifest(site, named));
+  await cluster.createSecret(secretManifest(site, named, await cluster.createPod(podManifest(site, named)), key));
 
   const createdAt = Date.now();
   let runningSince: number | undefined;
@@ -84,7 +83,8 @@ export async function startPod(cluster: Cluster, site: Site, named: Named, start
     const warning = isSlow ? await cluster.lastWarning(name, [pod.metadata?.uid, claim?.metadata?.uid]) : null;
     problem = volumeProblem(warning) ?? waitOf(pod);
     if (problem?.reason === "image") throw new PodError(problem);
-    waiting(problem);
+    // A node may ask for the secret just before it is there.
+    waiting(problem?.reason === "other" && !isSlow ? null : problem);
     return null;
   }
   const started = await poll(reach, deadline, signal);

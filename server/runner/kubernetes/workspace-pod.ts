@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import { createEmitter } from "@/lib/emitter";
 import type { PodStatus } from "@/lib/pod-status";
 import { createRemoteRunner, type RemoteRunner } from "../remote";
+import { RunnerLost } from "../remote/connection";
 import type { Forward } from "../remote/protocol";
 import type { Launched } from "../remote/supervisor";
 import type { Runner } from "../types";
@@ -32,6 +33,8 @@ export interface PodPlace {
   stateDir: string;
   /** Without one, the first start makes a volume, which `close` deletes again unless `keep` was called. */
   volume: string | null;
+  /** It gets no volume, and its files end with the pod. */
+  scratch?: boolean;
   /** What fills a new volume, before any other call reaches it. `check` may refuse before anything is made. */
   source?: { check(): void; copy(runner: Runner): Promise<void> };
 }
@@ -90,8 +93,14 @@ export class WorkspacePod {
   async keep<T>(record: (volume: string) => Promise<T>): Promise<T> {
     const volume = this.#volume;
     if (!volume) throw new PodError({ reason: "volume", detail: "It was given up before it was whole." });
-    const result = await record(volume);
     this.#kept = true;
+    const result = await record(volume).catch(async (error: unknown) => {
+      // The name may have been stored all the same, so the server's next start decides on the volume.
+      this.#kept = false;
+      this.#volume = null;
+      await this.#removePod(volume);
+      throw error;
+    });
     // The server's next start mends a mark that stays.
     await this.host.cluster.removeClaimAnnotation(volume, UNFINISHED).catch(this.#warn);
     return result;
@@ -106,11 +115,11 @@ export class WorkspacePod {
     const { host, place } = this;
     const isNew = this.#volume === null;
     this.#volume ??= `wheelhouse-${randomName()}`;
-    const named = { name: this.#volume, root: place.root };
+    const named = { name: this.#volume, root: place.root, scratch: place.scratch };
     this.#set({ state: "starting", problem: null });
     try {
       if (isNew) place.source?.check();
-      if (isNew) await host.cluster.createClaim(claimManifest(host, named));
+      if (isNew && !place.scratch) await host.cluster.createClaim(claimManifest(host, named));
       const started = await startPod(host.cluster, host, named, {
         signal: this.#closed.signal,
         waiting: (problem) => this.#set({ problem }),
@@ -135,7 +144,10 @@ export class WorkspacePod {
   /** Resolves to a fresh connection. */
   async #fill({ first, connect }: StartedPod, fill: (runner: Runner) => Promise<void>): Promise<Duplex> {
     this.#set({ state: "copying", problem: null });
-    const runner = this.#remote(this.place, async () => launchedOn(first));
+    const runner = this.#remote(this.place, async () => {
+      if (first.destroyed) throw new RunnerLost();
+      return launchedOn(first);
+    });
     const interrupt = (): void => void runner.close();
     this.#closed.signal.addEventListener("abort", interrupt);
     try {
