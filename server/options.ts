@@ -94,5 +94,5 @@ export function parseBaseUrl(text: string, flag: string): URL {
   if (!url || !["http:", "https:"].includes(url.protocol)) {
     throw new AppError("bad_request", `${flag} must be an http or https address, not "${text}".`);
   }
-  return new URL(url.pathname.replace(/\/*$/, "/"), url.origin);
+  return new URL(`${url.origin}${url.pathname}/`.replace(/(?<!:)\/{2,}/g, "/"));
 }

@@ -1,11 +1,12 @@
-import { parseDocument, stringify } from "yaml";
+import { type Document, parseDocument, stringify } from "yaml";
 import { z } from "zod";
-import { AppError, describeIssues } from "@/lib/errors";
+import { AppError, describeIssues, messageOf } from "@/lib/errors";
 import type { GuidanceFields } from "@/lib/guidance";
 
-const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
+const FRONT_MATTER = /^---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/;
 /** `description: Use when: …` is not YAML, but is common in skills written by hand. */
 const BARE_DESCRIPTION = /^description:[ \t]+([^"'|>\s].*: .*)$/m;
+const QUIET = { logLevel: "error" } as const;
 
 const label = z.union([z.string(), z.number()]).transform((value) => String(value).trim());
 const headerSchema = z.looseObject({
@@ -34,16 +35,25 @@ export function parseGuidanceFile(text: string): GuidanceFile {
 }
 
 function parseHeader(source: string): z.infer<typeof headerSchema> {
-  let document = parseDocument(source);
+  let document = parseDocument(source, QUIET);
   if (document.errors.length > 0) {
     const quoted = source.replace(BARE_DESCRIPTION, (_, value: string) => `description: ${JSON.stringify(value)}`);
-    document = parseDocument(quoted);
+    document = parseDocument(quoted, QUIET);
   }
   const [error] = document.errors;
   if (error) throw invalid(error.message.split(/:?\n/)[0]);
-  const header = headerSchema.safeParse(document.toJS() ?? {});
+  const header = headerSchema.safeParse(contentOf(document) ?? {});
   if (!header.success) throw invalid(describeIssues(header.error));
   return header.data;
+}
+
+/** An alias without its anchor, or too many aliases, shows only at this step. */
+function contentOf(document: Document): unknown {
+  try {
+    return document.toJS();
+  } catch (error) {
+    throw invalid(messageOf(error));
+  }
 }
 
 function invalid(reason: string | undefined): AppError {
