@@ -55,7 +55,7 @@ async function coEdit({ editor }: Tab): Promise<void> {
   resident.editor.edit([{ start: 0, end: 1, text: "T" }]);
 }
 
-async function useTerminal(): Promise<void> {
+async function runInTerminal(): Promise<void> {
   const { id } = await api.terminals.create.mutate({ workspaceId });
   const socket = server.socket("/sockets/terminal", { workspaceId, terminalId: id });
   let output = "";
@@ -95,7 +95,7 @@ try {
   console.log(["minute", "cycles", ...Object.keys(ALLOWED_RISE)].join("\t"));
   while (samples.length < SAMPLES) {
     cycles++;
-    await Promise.all([converse(cycles, "builtin", ["write", "edit", "job"]), useTerminal(), search()]);
+    await Promise.all([converse(cycles, "builtin", ["write", "edit", "job"]), runInTerminal(), search()]);
     await converse(cycles, "mock", ["stream"]);
     rmSync(join(server.folder, "written"), { recursive: true });
     await pause(REST_MS);

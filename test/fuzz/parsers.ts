@@ -105,7 +105,7 @@ export const PARSERS: Record<string, Parser> = {
         .pipeTo(new WritableStream()),
   },
   "shell commands": {
-    syntax: "$(¦(¦)¦${¦{¦}¦`¦\"¦'¦\\¦<<a\n¦|¦&&¦;¦*¦[¦,¦if ¦$((¦>¦=",
+    syntax: "$(¦(¦)¦}¦{¦${¦`¦\"¦'¦\\¦<<a\n¦|¦&&¦;¦*¦[¦,¦if ¦$((¦>¦=",
     lead: "echo ",
     async read(text) {
       const around = { cwd: "/w", home: "/h", list: async () => ["a"] };
