@@ -87,7 +87,7 @@ test("metrics need a sign-in, and count turns and calls by route", async () => {
 
 test("a backup taken in the middle of a turn restores to a working server in another folder", async () => {
   const model = await scriptedModel();
-  const app = await startTestApp({ env: { ...model.env, WHEELHOUSE_TOKEN: undefined } });
+  const app = await startTestApp({ postgres: false, env: { ...model.env, WHEELHOUSE_TOKEN: undefined } });
   app.disconnect();
   const signedIn = (url) => {
     const client = connect(url, {}, { "x-api-key": app.token });
@@ -135,7 +135,7 @@ test("a backup taken in the middle of a turn restores to a working server in ano
 });
 
 test("a damaged archive, or a wrong place, is refused and changes nothing", async () => {
-  const { base, dataDir, folder } = await startTestApp({ files: { "a.txt": "a" } });
+  const { base, dataDir, folder } = await startTestApp({ postgres: false, files: { "a.txt": "a" } });
   const file = join(base, "backup.tar.gz");
   await backUp({ dataDir, file, version: "1" });
   const good = readFileSync(file);
