@@ -1,6 +1,5 @@
 import type { editor } from "monaco-editor/editor";
 import { type ReactNode, useEffect, useState } from "react";
-import { createPortal } from "react-dom";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { reportError } from "@/components/ui/toast";
@@ -8,6 +7,7 @@ import type { DocumentClient } from "@/lib/documents/client";
 import type { Conflict } from "@/lib/documents/protocol";
 import type { Choice } from "@/lib/text/merge";
 import { editorOptions } from "./options";
+import { Zone } from "./zone";
 
 /** More of the disk's lines than this scroll inside the zone. */
 const MAX_SHOWN_LINES = 12;
@@ -35,66 +35,43 @@ interface ConflictZoneProps {
 
 /** Highlights the typed lines of a conflict, and shows the disk's version right below them. */
 export function ConflictZone({ editor, client, conflict: { id, line, count, theirs } }: ConflictZoneProps): ReactNode {
-  const [node] = useState(() =>
-    Object.assign(document.createElement("div"), { className: "absolute inset-x-0 -top-full" }),
-  );
   const [indent, setIndent] = useState(0);
   const { fontSize, lineHeight = 20 } = editorOptions();
   const height = HEADER_PX + PADDING_PX + lineHeight * Math.min(Math.max(theirs.length, 1), MAX_SHOWN_LINES);
 
   useEffect(() => {
-    // A zone only makes room, and is hidden from screen readers. The widget over it holds the content.
-    const widget: editor.IOverlayWidget = {
-      getId: () => `conflict-${id}`,
-      getDomNode: () => node,
-      getPosition: () => null,
-    };
-    editor.addOverlayWidget(widget);
     setIndent(editor.getLayoutInfo().contentLeft);
-    node.style.height = `${height}px`;
-    let zone = "";
-    editor.changeViewZones((zones) => {
-      zone = zones.addZone({
-        afterLineNumber: line + count,
-        heightInPx: height,
-        domNode: document.createElement("div"),
-        onDomNodeTop: (top) => node.style.setProperty("top", `${top}px`),
-      });
-    });
     const range = { startLineNumber: line + 1, startColumn: 1, endLineNumber: line + count, endColumn: 1 };
     const typed = editor.createDecorationsCollection(
       count ? [{ range, options: { isWholeLine: true, className: "conflict-line" } }] : [],
     );
-    return () => {
-      typed.clear();
-      editor.changeViewZones((zones) => zones.removeZone(zone));
-      editor.removeOverlayWidget(widget);
-    };
-  }, [editor, node, id, line, count, height]);
+    return () => typed.clear();
+  }, [editor, line, count]);
 
-  return createPortal(
-    <section
-      aria-label={t("Conflict at line {line}", { line: line + 1 })}
-      className="flex h-full flex-col border-warning/40 border-y bg-panel pr-3 font-sans"
-    >
-      <div className="flex shrink-0 items-center gap-1.5 pl-3" style={{ height: HEADER_PX }}>
-        <span className="mr-1.5 truncate font-medium text-warning text-xs">{t("On disk")}</span>
-        <ConflictChoices client={client} ids={[id]} />
-      </div>
-      {theirs.length === 0 ? (
-        <p className="pl-3 text-muted text-xs italic">{t("These lines were deleted.")}</p>
-      ) : (
-        <pre
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
-          tabIndex={0}
-          className="min-h-0 flex-1 select-text overflow-auto font-mono"
-          style={{ marginLeft: indent, fontSize, lineHeight: `${lineHeight}px` }}
-          onWheelCapture={(event) => theirs.length > MAX_SHOWN_LINES && event.stopPropagation()}
-        >
-          {theirs.join("\n")}
-        </pre>
-      )}
-    </section>,
-    node,
+  return (
+    <Zone editor={editor} afterLine={line + count} height={height}>
+      <section
+        aria-label={t("Conflict at line {line}", { line: line + 1 })}
+        className="flex h-full flex-col border-warning/40 border-y bg-panel pr-3"
+      >
+        <div className="flex shrink-0 items-center gap-1.5 pl-3" style={{ height: HEADER_PX }}>
+          <span className="mr-1.5 truncate font-medium text-warning text-xs">{t("On disk")}</span>
+          <ConflictChoices client={client} ids={[id]} />
+        </div>
+        {theirs.length === 0 ? (
+          <p className="pl-3 text-muted text-xs italic">{t("These lines were deleted.")}</p>
+        ) : (
+          <pre
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
+            tabIndex={0}
+            className="min-h-0 flex-1 select-text overflow-auto font-mono"
+            style={{ marginLeft: indent, fontSize, lineHeight: `${lineHeight}px` }}
+            onWheelCapture={(event) => theirs.length > MAX_SHOWN_LINES && event.stopPropagation()}
+          >
+            {theirs.join("\n")}
+          </pre>
+        )}
+      </section>
+    </Zone>
   );
 }

@@ -1,6 +1,7 @@
 import { Trash2 } from "lucide-react";
 import type { editor } from "monaco-editor/editor";
 import { type ReactNode, useEffect, useRef } from "react";
+import { Zone } from "@/components/editor/zone";
 import { t } from "@/components/i18n";
 import { IconButton } from "@/components/ui/button";
 import { Textarea } from "@/components/ui/fields";
@@ -8,7 +9,6 @@ import { formatKeys, isComposing } from "@/components/ui/keys";
 import type { LineComment } from "@/lib/review/comments";
 import { sendComments } from "./review-actions";
 import { updateComments } from "./state";
-import { Zone } from "./zone";
 
 const HEIGHT_PX = 72;
 /** After the zones that Monaco adds for removed lines, which have 10,000. */

@@ -3,6 +3,7 @@ import { Check, MessageSquarePlus, Undo2 } from "lucide-react";
 import type { editor } from "monaco-editor/editor";
 import { nanoid } from "nanoid";
 import { type ReactNode, type Ref, useEffect, useImperativeHandle, useLayoutEffect, useRef, useState } from "react";
+import { Zone } from "@/components/editor/zone";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { formatKeys, isTouchScreen } from "@/components/ui/keys";
@@ -11,7 +12,6 @@ import type { ReviewDiff, ReviewHunk } from "@/lib/review/types";
 import { CommentBox } from "./comment-box";
 import { REVIEW_KEYS } from "./keys";
 import { updateComments, useComments, useReview } from "./state";
-import { Zone } from "./zone";
 
 const BAR_PX = isTouchScreen() ? 40 : 32;
 /** Each bar is a widget of its own, so in a long diff only those around the screen are drawn. */

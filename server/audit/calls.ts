@@ -1,5 +1,6 @@
 import type { AuditKind, AuditOutcome } from "@/lib/audit";
 import { AppError } from "@/lib/errors";
+import { isRecord } from "@/lib/is-record";
 import type { Author } from "@/lib/session/types";
 import type { Audit } from ".";
 
@@ -79,8 +80,4 @@ function withoutQuery(text: string): string {
   if (!/^\s*https?:\/\//i.test(text) || !URL.canParse(text)) return text;
   const { origin, pathname } = new URL(text);
   return origin + pathname;
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,7 +1,7 @@
 import { AgentError, messageOf } from "@/lib/errors";
+import { isRecord } from "@/lib/is-record";
 import type { Failure } from "@/lib/session/types";
 import type { Profile } from "./profiles/types";
-import { isRecord } from "./tool-calls";
 
 export const AUTH_REQUIRED = -32000;
 export const REQUEST_CANCELLED = -32800;

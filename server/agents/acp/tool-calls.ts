@@ -1,6 +1,7 @@
 import { isAbsolute, relative } from "node:path";
 import type { ToolCallContent, ToolCallUpdate, ToolKind } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
+import { isRecord } from "@/lib/is-record";
 import type { ToolStatus } from "@/lib/session/types";
 import type { TextChange, ToolUpdate } from "@/server/agents/types";
 
@@ -23,10 +24,6 @@ const STATUSES: Record<string, ToolStatus> = {
   completed: "completed",
   failed: "failed",
 };
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Agents send a call in pieces, and some never announce it first. */
 export function mergeCall(known: Call | undefined, update: ToolCallUpdate): Call {

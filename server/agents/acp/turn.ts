@@ -1,8 +1,9 @@
 import { EventEmitter, once } from "node:events";
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
+import { isRecord } from "@/lib/is-record";
 import type { AgentHost, TextChange } from "@/server/agents/types";
 import type { Profile } from "./profiles/types";
-import { type Call, isRecord, mergeCall, toToolUpdate } from "./tool-calls";
+import { type Call, mergeCall, toToolUpdate } from "./tool-calls";
 
 /** Agents retry a failing provider without a word, some of them for minutes. */
 const SILENCE_MS = 10_000;

@@ -8,7 +8,7 @@ interface ZoneProps {
   afterLine: number;
   height: number;
   /** Among the zones after one line, the lowest comes first. */
-  order: number;
+  order?: number;
   children: ReactNode;
 }
 
