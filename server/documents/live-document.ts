@@ -69,7 +69,7 @@ export class LiveDocument {
     disk: DiskText | Unreadable,
   ) {
     this.room = new Room(file.key, store, initial, host.onError);
-    this.#ancestor = typeof initial === "string" ? initial : initial.ancestor;
+    this.#ancestor = typeof initial === "string" ? initial : ancestorOf(initial, disk);
     this.#disk = disk;
     this.#merge("disk");
     this.#unwatch = watchFile(file.runner, file.key.path, () => this.#refreshSoon());
@@ -125,7 +125,7 @@ export class LiveDocument {
       const carried = over && this.#conflicts.length === 0 ? over : null;
       const merged = over ? rebase(path, base ?? over.text, carried ? live : over.text, text) : text;
       const typed = carried && live !== carried.text ? await encodeText(live, carried) : null;
-      if (typed) await this.room.flushed();
+      if (typed) await this.room.announceSave({ digest: digestOf(merged), ancestor: live });
       const written = await this.file.write(merged, over);
       if (!written) return false;
       if (carried) this.#ancestor = live;
@@ -182,8 +182,7 @@ export class LiveDocument {
       const over = this.file.replaceable(this.#disk);
       const text = this.room.text;
       if (text === over?.text) return true;
-      // Typing that reached the file but not the store would, after a crash, come both from the disk and from its editor.
-      await this.room.flushed();
+      await this.room.announceSave({ digest: digestOf(text), ancestor: text });
       const written = await this.file.write(text, over, this.#format);
       if (!written) return false;
       this.#ancestor = text;
@@ -272,6 +271,10 @@ export class LiveDocument {
       conflicts: this.#conflicts,
     };
   }
+}
+
+function ancestorOf({ ancestor, saving }: Draft, disk: DiskText | Unreadable): string {
+  return saving && typeof disk !== "string" && digestOf(disk.text) === saving.digest ? saving.ancestor : ancestor;
 }
 
 function isBlank(disk: DiskText | Unreadable): boolean {

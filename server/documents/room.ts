@@ -6,7 +6,7 @@ import { editYText, TEXT_NAME } from "@/lib/documents/y-text";
 import { createEmitter } from "@/lib/emitter";
 import { AppError, messageOf } from "@/lib/errors";
 import { editsBetween } from "@/lib/text/edits";
-import type { DocumentStore, Draft, FileKey } from "./store";
+import type { DocumentStore, Draft, FileKey, PendingSave } from "./store";
 import type { Viewer } from "./viewer";
 
 /** After this many stored changes they are folded into one state. */
@@ -29,6 +29,7 @@ export class Room {
   #changes: { update: Uint8Array; author: Author }[] = [];
   /** What the database holds, or null while it holds nothing. */
   #stored: { ancestor: string; dirty: boolean; changes: number } | null = null;
+  #saving: PendingSave | null = null;
   #closing = false;
   /** It closed with changes that could not be stored. Editors still hold their own, and never hear of the others. */
   #abandoned = false;
@@ -127,6 +128,16 @@ export class Room {
     for (const viewer of this.#peers.keys()) if (viewer !== except) this.send(viewer, message);
   }
 
+  /**
+   * Call before typing is written to the file. After a crash it would otherwise come back twice: from the draft or its
+   * editor, and as someone's change on disk.
+   */
+  announceSave(save: PendingSave): Promise<void> {
+    this.#saving = save;
+    this.#write(() => this.#snapshot());
+    return this.flushed();
+  }
+
   /** Resolves when all that was published is stored and sent. Rejects as soon as an attempt to store it fails. */
   flushed(): Promise<void> {
     return new Promise((resolve, reject) => {
@@ -151,6 +162,7 @@ export class Room {
       stored.changes += changes.length;
       for (const { update } of changes) this.#write(() => this.store.append(this.#epoch, update));
     } else {
+      if (stored?.ancestor !== ancestor) this.#saving = null;
       this.#stored = { ancestor, dirty, changes: 0 };
       this.#write(() => this.#snapshot());
     }
@@ -165,6 +177,7 @@ export class Room {
       state: Y.encodeStateAsUpdate(this.#doc),
       ancestor,
       dirty,
+      saving: this.#saving,
     });
   }
 

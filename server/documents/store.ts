@@ -7,12 +7,20 @@ export interface FileKey {
   path: string;
 }
 
+/** A write to the file that may or may not have happened. It did if the file's text has this digest. */
+export interface PendingSave {
+  digest: string;
+  /** What the ancestor is after it. */
+  ancestor: string;
+}
+
 export interface Draft {
   epoch: string;
   /** Yjs updates, which may be applied in any order. */
   updates: Uint8Array[];
   ancestor: string;
   dirty: boolean;
+  saving: PendingSave | null;
 }
 
 /** A saved document's history is kept this long, for editors that are offline with it. */
@@ -25,23 +33,32 @@ export class DocumentStore {
   async draft({ workspaceId, path }: FileKey): Promise<Draft | null> {
     const row = await this.db
       .selectFrom("drafts")
-      .select(["epoch", "state", "ancestor", "dirty"])
+      .select(["epoch", "state", "ancestor", "dirty", "saving"])
       .where("workspace_id", "=", workspaceId)
       .where("path", "=", path)
       .executeTakeFirst();
     if (!row) return null;
     const changes = await this.db.selectFrom("draft_changes").select("change").where("epoch", "=", row.epoch).execute();
     const updates = [row.state, ...changes.map(({ change }) => change)].map((text) => Buffer.from(text, "base64"));
-    return { epoch: row.epoch, updates, ancestor: row.ancestor, dirty: row.dirty === 1 };
+    return {
+      epoch: row.epoch,
+      updates,
+      ancestor: row.ancestor,
+      dirty: row.dirty === 1,
+      saving: JSON.parse(row.saving),
+    };
   }
 
   /** Replaces the draft. A crash between the two steps leaves changes that the state already holds, which is harmless. */
-  async snapshot(
-    key: FileKey,
-    draft: { epoch: string; state: Uint8Array; ancestor: string; dirty: boolean },
-  ): Promise<void> {
+  async snapshot(key: FileKey, draft: Omit<Draft, "updates"> & { state: Uint8Array }): Promise<void> {
     const { epoch, ancestor } = draft;
-    const values = { state: base64(draft.state), ancestor, dirty: Number(draft.dirty), stored_at: Date.now() };
+    const values = {
+      state: base64(draft.state),
+      ancestor,
+      dirty: Number(draft.dirty),
+      saving: JSON.stringify(draft.saving),
+      stored_at: Date.now(),
+    };
     await this.db
       .insertInto("drafts")
       .values({ epoch, workspace_id: key.workspaceId, path: key.path, ...values })

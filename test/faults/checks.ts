@@ -31,6 +31,7 @@ export class Checks {
     for (const id of new Set(open.filter(Boolean))) await this.#session(id);
     await this.#documents(round);
     await this.#uploads();
+    this.record("no unhandled error", "the log", /.*Unhandled rejection.*/.exec(this.rig.server.output())?.[0] ?? null);
     await this.eventually("no orphaned process", round, () =>
       listProcesses().map(({ pid, parent, command }) => parent === 1 && pid !== process.pid && command),
     );
@@ -101,8 +102,9 @@ export class Checks {
     return turns.length > 0;
   }
 
-  #turn({ id, parts, outcome }: Turn): void {
-    this.outcomes.set(id, outcome?.reason === "failed" ? `failed (${outcome.failure.kind})` : outcome?.reason);
+  #turn({ id, parts, outcome, changes }: Turn): void {
+    const ending = outcome?.reason === "failed" ? `failed (${outcome.failure.kind})` : outcome?.reason;
+    this.outcomes.set(id, changes?.gap ? `${ending}, and says that undo has a gap` : ending);
     for (const part of parts) {
       if (part.type === "text") {
         const whole = wholeReply(part.text);
@@ -162,7 +164,7 @@ export class Checks {
 
   async #uploads(): Promise<void> {
     for (const { address, serial } of this.people.witness.uploads.slice(this.#uploadsChecked)) {
-      const text = await (await this.rig.server.fetch(address)).text();
+      const text = await (await this.rig.server.fetch(address, { headers: { connection: "close" } })).text();
       this.record("confirmed upload kept", address, text !== fileText(serial) && `gives ${text.slice(0, 80)}`);
       this.#uploadsChecked++;
     }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { bool, oneOf, type PRNG } from "lib0/prng";
+import { sendSignal } from "@/server/runner/process-groups";
 import { MOCK_AGENT } from "@/test/agents/mock";
 import type { Reply } from "@/test/support/model";
 import type { TestPostgres } from "@/test/support/postgres";
@@ -54,7 +55,7 @@ export const FAULTS: Record<string, Fault> = {
     const agents = () => descendantsOf(rig.server.pid()).filter(({ command }) => command.includes(MOCK_AGENT));
     await untilNone(() => [agents().length === 0 && "the mock agent's start"]);
     await people.work(0, 30);
-    for (const { pid } of agents()) process.kill(pid, "SIGKILL");
+    for (const { pid } of agents()) sendSignal(pid, "SIGKILL");
   },
 
   "provider 5xx": (scene) => spoilReplies(scene, () => ({ error: { status: oneOf(scene.random, [500, 502, 529]) } })),

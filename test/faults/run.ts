@@ -9,6 +9,8 @@ import { FAULTS, POSTGRES_FAULTS } from "./faults";
 import { startRig } from "./rig";
 import { Workload } from "./workload";
 
+const LONGEST_ROUND_MS = 240_000;
+
 const text = { type: "string" } as const;
 const flag = { type: "boolean" } as const;
 const { values } = parseArgs({ options: { rounds: text, seed: text, only: text, log: flag, postgres: flag } });
@@ -52,14 +54,19 @@ function drawFault(): string {
   return deck.splice(int32(random, 0, deck.length - 1), 1)[0];
 }
 
-async function play(name: string, strike = async () => {}): Promise<void> {
+async function play(name: string, strike = async () => {}, kinds?: string[]): Promise<void> {
   round = name;
-  people.begin();
+  people.begin(kinds);
   const working = strike().then(async () => {
     await people.work(5, 10);
     await people.settle();
   });
+  const watchdog = setTimeout(() => {
+    console.error(`FAILED in ${round}, which does not end.`);
+    process.exit(1);
+  }, LONGEST_ROUND_MS);
   if (await checks.attempt("nothing stuck", round, working)) await checks.afterRound(round);
+  clearTimeout(watchdog);
 }
 
 await people.open();
@@ -72,7 +79,7 @@ for (let number = 1; number <= rounds && failures === 0; number++) {
 }
 if (failures === 0) {
   const before = new Set(checks.outcomes.keys());
-  await play("the last round, without a fault");
+  await play("the last round, without a fault", undefined, ["write"]);
   const calm = [...checks.outcomes].filter(([turn]) => !before.has(turn));
   for (const [turn, outcome] of calm) checks.record("works afterwards", turn, outcome !== "completed" && outcome);
   await checks.atEnd();

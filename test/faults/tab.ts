@@ -11,6 +11,7 @@ import type * as Page from "./page";
 const CLOCK_SPEED = 5;
 /** How long a socket waits for the other end to agree to a close. */
 const CLOSE_TIMEOUT_MS = 300;
+const OPEN_TIMEOUT_MS = 5000;
 const headers = { authorization: `Bearer ${TOKEN}` };
 
 const { outputFiles } = await build({
@@ -126,7 +127,7 @@ export class Tab {
       cancelAnimationFrame: clear,
       WebSocket: class extends WebSocket {
         constructor(address: string) {
-          super(address, { headers, closeTimeout: CLOSE_TIMEOUT_MS });
+          super(address, { headers, closeTimeout: CLOSE_TIMEOUT_MS, handshakeTimeout: OPEN_TIMEOUT_MS });
           sockets.add(this.on("error", () => {}).on("close", () => sockets.delete(this)));
         }
       },

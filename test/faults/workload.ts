@@ -47,18 +47,14 @@ export class Workload {
     for (const path of [SAVED_FILE, SAVED_FILE, UNSAVED_FILE, UNSAVED_FILE, SAVED_FILE])
       this.tabs.push(await Tab.open(this.rig.server, path, (tab) => this.#observe(tab)));
     await this.caughtUp();
-  }
-
-  /** The tab whose agent is the mock. */
-  get hosted(): Tab {
-    return this.tabs[BACKENDS.indexOf("mock")];
+    for (const tab of this.tabs) this.#type(tab);
   }
 
   /** Everyone sends a message, and two uploads begin. */
-  begin(): void {
+  begin(kinds = KINDS): void {
     for (const [at, tab] of this.tabs.slice(0, BACKENDS.length).entries()) {
       if (tab.session?.head.turnCount >= TURNS_PER_SESSION) tab.page.openSession(null);
-      this.#send(at);
+      this.#send(at, kinds);
     }
     this.#upload(oneOf(this.random, this.tabs), "attachment");
     this.#upload(oneOf(this.random, this.tabs), "file");
@@ -100,13 +96,16 @@ export class Workload {
       this.#requests.size > 0 && "a resumed queue",
       ...this.tabs.map((tab, at) => {
         const { id, status, session, error } = tab.page.useOpenSession.getState();
-        if (id === null || !this.witness.messages.get(id).some(({ refused }) => !refused)) return false;
+        const last = this.witness.messages.get(id)?.findLast(({ refused }) => !refused);
+        if (!last) return false;
         if (!session) return `tab ${at} is ${status} (${error})`;
         const { phase, queue, queuePaused } = session.head;
         if (queuePaused && phase === "idle" && this.#requests.size === 0)
           this.#request(tab.page.api.sessions.queue.resume.mutate({ sessionId: id }));
         const waiting = queue.length + tab.outbox.length;
-        return (phase !== "idle" || waiting > 0) && `tab ${at} is ${phase} with ${waiting} messages waiting`;
+        if (phase !== "idle" || waiting > 0) return `tab ${at} is ${phase} with ${waiting} messages waiting`;
+        const shown = session.turns.some(({ messages }) => messages.some(({ text }) => text === last.mark));
+        return !shown && `tab ${at} does not show the message ${last.mark}`;
       }),
     ]);
   }
@@ -133,10 +132,10 @@ export class Workload {
     else if (!before.startsWith(text)) this.witness.retracted.push(`"${before}" became "${text}"`);
   }
 
-  #send(at: number): void {
+  #send(at: number, kinds = KINDS): void {
     const { page } = this.tabs[at];
     const backend = BACKENDS[at];
-    const kind = oneOf(this.random, backend === "mock" ? ["stream"] : KINDS);
+    const kind = oneOf(this.random, backend === "mock" ? ["stream"] : kinds);
     const message = { mark: `${kind}-${++this.#serial};`, refused: false };
     if (page.useOpenSession.getState().status === "missing") page.openSession(null);
     const sessionId = page.useOpenSession.getState().id ?? page.upcomingSessionId();
@@ -150,6 +149,8 @@ export class Workload {
   /** Everyone types on the same line, between the marks that are there. */
   #type({ editor, path }: Tab): void {
     const { text } = editor;
+    // A page that has just loaded takes no typing until its text is there.
+    if (!text) return;
     const mark = `k${++this.#serial};`;
     const at = bool(this.random) ? text.indexOf("\n") : "typed: ".length;
     editor.edit([{ start: at, end: at, text: mark }]);

@@ -9,6 +9,8 @@ export interface DocumentsTables {
     state: string;
     ancestor: string;
     dirty: number;
+    /** A `PendingSave` as JSON, or `null`. */
+    saving: string;
     stored_at: number;
   };
   draft_changes: { epoch: string; change: string };
@@ -24,6 +26,7 @@ export const documentsMigration: Migration = {
       .addColumn("path", "text", (c) => c.notNull())
       .addColumn("dirty", "integer", (c) => c.notNull())
       .addColumn("stored_at", "bigint", (c) => c.notNull())
+      .addColumn("saving", "text", (c) => c.notNull())
       .addColumn("state", "text", (c) => c.notNull())
       .addColumn("ancestor", "text", (c) => c.notNull())
       .execute();
