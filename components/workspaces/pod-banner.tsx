@@ -46,7 +46,13 @@ export function PodBanner(): ReactNode {
   if (state === "failed") {
     return (
       <Bar tone="danger" problem={problem}>
-        <Button size="sm" icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate({ workspaceId })}>
+        <Button
+          needs="run"
+          size="sm"
+          icon={RotateCw}
+          busy={retry.isPending}
+          onClick={() => retry.mutate({ workspaceId })}
+        >
           {t("Retry")}
         </Button>
       </Bar>

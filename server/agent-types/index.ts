@@ -11,6 +11,7 @@ import type { CatalogueEditor } from "./editor";
 import { chooseConfig, type Effective, effectiveSetup, type Surroundings } from "./effective";
 import { makeRecipe, type Recipe } from "./recipe";
 import { type Survey, surveyWorkspace } from "./survey";
+import { workspaceOffers } from "./workspace-offers";
 
 const BUILTIN = "builtin";
 
@@ -66,6 +67,7 @@ export function createAgentTypes(deps: Needs): AgentTypes {
   const folder = join(config.dataDir, "config");
   const lastGood = deps.settings.define("agent-types.last-good", editsSchema, NO_EDITS);
   const pinned = config.env.PROMPT_VERSION?.trim();
+  const offers = workspaceOffers(deps);
   const userSources: ((name: string) => Promise<string[]>)[] = [];
   let catalogue = buildCatalogue(lastGood.get());
   let problem: string | null = null;
@@ -111,36 +113,14 @@ export function createAgentTypes(deps: Needs): AgentTypes {
     ];
   }
 
-  async function mcpToolsFor(wanted: Catalogue | undefined): Promise<Known["mcpServers"]> {
-    const named = Object.values(wanted?.types ?? {}).flatMap((type) => [
-      ...(type.tools ?? []),
-      ...(type.disallowed_tools ?? []),
-    ]);
-    const servers: Known["mcpServers"] = new Map();
-    for (const { id } of workspaces.list()) {
-      for (const server of await deps.mcp.servers(id).catch(() => [])) {
-        if (servers.has(server.name)) continue;
-        const listed = named.some((name) => isToolOf(server.name, name)) ? await deps.mcp.tools(id, [server]) : null;
-        servers.set(server.name, listed?.failures.length === 0 ? listed.tools.map(({ name }) => name) : null);
-      }
-    }
-    return servers;
-  }
-
   async function known(wanted?: Catalogue): Promise<Known> {
-    const each = <T>(read: (workspaceId: string) => Promise<T[]>): Promise<T[]> =>
-      Promise.all(workspaces.list().map(({ id }) => read(id).catch(() => []))).then((lists) => lists.flat());
-    const guidance = await each((id) => deps.prompts.guidance.list(id));
-    const groupsOf = (kind: string): string[] =>
-      guidance.filter((entry) => entry.kind === kind).flatMap((entry) => entry.groupIds);
     return {
       tools: (await tools()).map(({ name }) => name),
-      mcpServers: await mcpToolsFor(wanted),
+      ...(await offers(wanted)),
       stacks: deps.policy.stackNames(),
       providers: providers.overview().providers.map(({ id }) => id),
       backends: (await backends.list()).backends.map(({ id }) => id),
       optionChecks: deps.extensions.optionChecks,
-      groups: { skill: groupsOf("skill"), rule: groupsOf("rule") },
       objections: (definition: Definition) =>
         definition.backend ? objections({ ...recipe("main"), definition }, definition.backend) : [],
     };

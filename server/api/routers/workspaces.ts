@@ -95,8 +95,8 @@ export const workspacesRouter = router({
     );
   }),
 
-  /** Reading a file starts the pod too, so this asks for no more than that does. */
-  startPod: workspaceProcedure("view").mutation(({ ctx }) => volumesOf(ctx.services).start(ctx.workspace.id)),
+  /** Tries at once, where other calls would get the last failure again. */
+  startPod: workspaceProcedure("run").mutation(({ ctx }) => volumesOf(ctx.services).start(ctx.workspace.id)),
 
   /** Asked of a worktree, it makes a sibling. */
   addWorktree: workspaceProcedure("run").mutation(({ ctx: { services, actor, workspace } }) => {
