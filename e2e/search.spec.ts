@@ -46,6 +46,34 @@ test("quick open and the command palette work from the keyboard", async ({ page,
   await expect(page.getByRole("textbox", { name: "Message", exact: true })).toBeFocused();
 });
 
+test("quick open fetches the highlighted file early, keeps it current, and holds the focus", async ({ page, ide }) => {
+  let received = "";
+  page.on("websocket", (socket) =>
+    socket.on("framereceived", ({ payload }) => {
+      received += payload;
+    }),
+  );
+  const server = await ide.start({ files: { "early.txt": "as-first-written" } });
+  await page.keyboard.press("ControlOrMeta+p");
+  await page.keyboard.type("early");
+  await expect.poll(() => received).toContain("as-first-written");
+  await expect(activeTab(page)).toHaveCount(0);
+  server.write("early.txt", "rewritten");
+  await page.keyboard.press("Enter");
+  await expect(editorText(page)).toHaveText("rewritten");
+
+  const box = page.getByRole("combobox", { name: "File name" });
+  await page.keyboard.press("ControlOrMeta+p");
+  await expect(page.getByRole("listbox", { name: "Files" })).toBeVisible();
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Tab");
+  await expect(box).toBeFocused();
+  const settings = await page.getByRole("button", { name: "Settings", exact: true }).boundingBox();
+  await page.mouse.click(settings.x + 5, settings.y + 5);
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  await expect(page.locator(".monaco-editor.focused")).toBeVisible();
+});
+
 test("search previews a replacement, and replaces exactly what it shows", async ({ page, ide }) => {
   const files = {
     "a.txt": "\ufeffget(1)\r\nget(2)\r\nget(3)\r\n",

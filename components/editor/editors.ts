@@ -35,8 +35,8 @@ export function showDocument(groupId: number, client: DocumentClient): () => voi
   const save = (): void => {
     if (editor.getModel() === model) saveViewState(groupId, client.path, editor.saveViewState());
   };
-  editor.setModel(model);
   editor.updateOptions({ ariaLabel: client.path });
+  editor.setModel(model);
   editor.restoreViewState(savedViewState(groupId, client.path));
 
   const stopSharing = sharePresence(editor, model, client);

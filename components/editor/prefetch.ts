@@ -1,11 +1,21 @@
+import { useEffect } from "react";
 import { mediaKind } from "./file-kinds";
 
-/** Fetches the text of a file that is about to be opened, and keeps it until the returned function is called. */
-export function prefetchFile(path: string): () => void {
-  if (mediaKind(path)) return () => {};
-  const held = import("./documents").then(({ holdDocument }) => holdDocument(path));
-  // Opening the file tries again, and shows the failure.
-  held.catch(() => {});
-  // Released a moment later, by when a tab may have taken the document over.
-  return () => void held.then(({ release }) => release()).catch(() => {});
+/** A file that stays chosen this long is likely to be opened. */
+const REST_MS = 120;
+
+/** Keeps ready the text of a file that is about to be opened. */
+export function usePrefetchedFile(path: string | undefined): void {
+  useEffect(() => {
+    if (path === undefined || mediaKind(path)) return;
+    let held: Promise<{ release(): void } | null> | undefined;
+    const timer = setTimeout(() => {
+      // Opening the file tries again, and shows the failure.
+      held = import("./models").then(({ retainModel }) => retainModel(path)).catch(() => null);
+    }, REST_MS);
+    return () => {
+      clearTimeout(timer);
+      void held?.then((model) => model?.release());
+    };
+  }, [path]);
 }

@@ -18,6 +18,17 @@ function store(folder: string, listing: Listing): void {
   });
 }
 
+// Asked for as the page loads, the root arrives while the page is first drawn and not after.
+const firstListing = api.files.folder.subscribe(
+  { workspaceId, path: "" },
+  {
+    onData(listing) {
+      firstListing.unsubscribe();
+      if (!useTree.getState().listings.has("")) store("", listing);
+    },
+  },
+);
+
 /** While mounted, follows the root and every folder that is unfolded and in sight. */
 export function useListings(): void {
   useEffect(() => {

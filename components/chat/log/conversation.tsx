@@ -26,6 +26,11 @@ export function Conversation(): ReactNode {
   useEffect(() => {
     if (sessionId) stick();
   }, [sessionId, stick]);
+  // The list starts anew when its turns arrive, at their end, so that it never draws the first ones.
+  const listKey = useSession((session) => session?.head.id);
+  useLayoutEffect(() => {
+    if (listKey) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  }, [listKey]);
 
   return (
     <div className="relative min-h-0 flex-1">
@@ -39,7 +44,7 @@ export function Conversation(): ReactNode {
         className="h-full overflow-y-auto overflow-x-hidden overscroll-contain [overflow-anchor:none]"
       >
         <div ref={content} className="mx-auto max-w-3xl">
-          <Rows key={sessionId} scroller={scroller} />
+          <Rows key={listKey} scroller={scroller} />
           <Tail />
         </div>
       </div>
