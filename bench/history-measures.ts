@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { compose } from "./chat-measures";
-import { LOUD, script } from "./model";
+import { LAST_WORDS, LOUD, script } from "./model";
 import { sinceInput, visit } from "./page-probe";
 import type { Sight } from "./products/types";
 import { peakRss, type Run, SETTLE_MS, settledPage, withServer } from "./run";
@@ -23,7 +23,7 @@ export async function longSession(run: Run): Promise<void> {
     const url = parts.lengthen(run.site, session?.id ?? "", messages / 2);
     run.record(
       `Open a ${messages.toLocaleString("en")}-message session, cold`,
-      await withServer(run, () => openCold(run, url, { selector: parts.log, text: "ends0" })),
+      await withServer(run, () => openCold(run, url, { selector: parts.log, text: `${LAST_WORDS}${messages / 2}` })),
     );
   }
 }

@@ -32,6 +32,13 @@ const LOUD_CALL = {
   function: { name: "bash", arguments: JSON.stringify({ command: `seq 1 ${LOUD_LINES}` }) },
 };
 
+/** How each copy of a turn ends, followed by its number from 1. Only the last shows that a session has opened. */
+export const LAST_WORDS = "endofturn";
+
+export function numberEnding(json: string, turn: number): string {
+  return json.replaceAll("ends0", `${LAST_WORDS}${turn}`);
+}
+
 /** Markdown that keeps a renderer busy: paragraphs, emphasis, lists and code blocks. */
 function filler(index: number): string {
   const place = index % 40;

@@ -6,7 +6,7 @@ import { Readable } from "node:stream";
 import type { ReadableStream } from "node:stream/web";
 import { rgPath } from "@vscode/ripgrep";
 import { packageRoot } from "@/test/support/workspace";
-import { script } from "../model";
+import { numberEnding, script } from "../model";
 import type { Product, Site } from "./types";
 
 const COMMAND = join(packageRoot, `test/agents/node_modules/opencode-linux-${process.arch}/bin/opencode`);
@@ -97,7 +97,7 @@ export const opencode: Product = {
       // Ids sort by time, so each copy's number goes ahead of the original id. Times move on a minute per copy.
       const messages = Array.from({ length: turns }, (_, index): object[] =>
         JSON.parse(
-          turn
+          numberEnding(turn, index + 1)
             .replace(/"(msg|prt)_(\w+)"/g, `"$1_${String(index).padStart(6, "0")}$2"`)
             .replace(/(?<=":)\d{13}\b/g, (time) => String(Number(time) - (turns - index) * 60_000)),
         ),

@@ -6,6 +6,7 @@ import { connect } from "@/test/support/client";
 import { foundTeam } from "@/test/support/people";
 import { CLI } from "@/test/support/process";
 import { TOKEN } from "@/test/support/workspace";
+import { numberEnding } from "../model";
 import type { Product, Site } from "./types";
 
 /** The page's own kind of connection, and the workspace that it opens. */
@@ -90,7 +91,7 @@ export const wheelhouse: Product = {
             messages: turn.messages.map(renamed),
             parts: turn.parts.map(renamed),
           });
-          insert.run(sessionId, index, copy.id, JSON.stringify(copy));
+          insert.run(sessionId, index, copy.id, numberEnding(JSON.stringify(copy), index + 1));
         }
         db.prepare("update sessions set head = ? where id = ?").run(
           JSON.stringify({ ...head, turnCount: turns }),
