@@ -35,7 +35,7 @@ const PREPARE = `mkdir -p "$1/info" && cd "$1" && rm -f index.lock HEAD.lock pac
 printf %s "$2" > info/attributes && printf %s "$3" > info/exclude`;
 
 /** Above this many paths, listing the whole tree is cheaper than naming them. */
-const MAX_PATH_ARGUMENTS = 100;
+export const MAX_PATH_ARGUMENTS = 100;
 
 interface RunOptions {
   stdin?: string | Uint8Array;

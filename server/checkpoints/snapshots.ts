@@ -66,10 +66,12 @@ export class Snapshots {
     private readonly dataDir: string,
   ) {}
 
-  async take(): Promise<Snapshot> {
+  /** With `only`, other paths stay in the tree as they last were, and are missing from its lists. */
+  async take(only: string[] = []): Promise<Snapshot> {
     try {
       const alsoTracked = this.#prepared ? [] : await this.#prepare();
-      const scan = await this.#scan();
+      const scan = await this.#scan(only);
+      if (only.length === 0) this.#reconsiderCrowded([...scan.changed, ...alsoTracked]);
       const { kept, skipped } = await this.#select([...scan.changed, ...alsoTracked]);
       const stale = skipped.filter(({ why }) => why === "large").map(({ path }) => path);
       if (kept.length + scan.removed.length > 0 || skipped.some((file) => file.indexed)) this.#tree = null;
@@ -119,11 +121,11 @@ export class Snapshots {
       .map((path) => ({ path, isNew: true }));
   }
 
-  async #scan(opened = new Set<string>()): Promise<Scan> {
+  async #scan(only: string[], opened = new Set<string>()): Promise<Scan> {
     const args = ["status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames"];
     const scan: Scan = { changed: [], removed: [], ignored: [] };
     const repositories: string[] = [];
-    for (const entry of splitFields(await this.git.run(args))) {
+    for (const entry of splitFields(await this.git.run([...args, "--", ...only]))) {
       const [code, path] = [entry[1], entry.slice(3)];
       if (code === " " || path.endsWith(`/${PLACEHOLDER}`)) continue;
       if (code === "!") scan.ignored.push(path);
@@ -137,7 +139,13 @@ export class Snapshots {
     const entries = repositories.map((folder) => `${FILE_MODE} ${empty}\t${folder}${PLACEHOLDER}`);
     await this.git.run(["update-index", "--replace", "-z", "--index-info"], { stdin: joinFields(entries) });
     this.#tree = null;
-    return this.#scan(new Set([...opened, ...repositories]));
+    return this.#scan(only, new Set([...opened, ...repositories]));
+  }
+
+  #reconsiderCrowded(candidates: Candidate[]): void {
+    for (const folder of this.#crowded) {
+      if (!candidates.some(({ path, isNew }) => isNew && path.startsWith(folder))) this.#crowded.delete(folder);
+    }
   }
 
   /** Applies the limits. Files that the index already has are followed even inside a crowded folder. */
@@ -149,9 +157,6 @@ export class Snapshots {
       const excess = fresh.reduce((sum, { weight }) => sum + weight, 0) - Math.max(room, 0);
       for (const folder of foldersToDrop(fresh, excess)) this.#crowded.add(folder);
     };
-    for (const folder of this.#crowded) {
-      if (!candidates.some(({ path, isNew }) => isNew && path.startsWith(folder))) this.#crowded.delete(folder);
-    }
     dropFolders(
       candidates.map((file) => ({ ...file, weight: 1 })),
       this.limits.files - this.#fileCount,

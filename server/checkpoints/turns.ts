@@ -8,6 +8,7 @@ import { watchIgnored } from "./ignored";
 import type { Limits } from "./limits";
 import type { FileChange, Records, TurnRecord } from "./records";
 import { RunningTurn } from "./running-turn";
+import { MAX_PATH_ARGUMENTS } from "./shadow-git";
 import type { Snapshot } from "./snapshots";
 import { countLines, hunksBetween } from "./text";
 import type { TurnActivity, TurnRef } from "./types";
@@ -77,7 +78,8 @@ export class Turns {
       outcome.named = new Set(named.flatMap((path) => [path, `${path}/`]));
       if (record.start) {
         const suspects = activity.ranCommands ? [...named, ...(await turn.changedIgnored())] : named;
-        const changes = await captured(this.#compare(vault, turn, record.start, suspects), this.limits.endMs);
+        const isNarrow = activity.wroteOnlyNamed === true && named.length <= MAX_PATH_ARGUMENTS;
+        const changes = await captured(this.#compare(vault, turn, record.start, suspects, isNarrow), this.limits.endMs);
         outcome.changed = new Set(changes.files.map(({ path }) => path));
         turn.outcome = outcome;
         record = { ...record, ...changes, files: withDoubts(turn, changes.files), start: null };
@@ -100,11 +102,14 @@ export class Turns {
     turn: RunningTurn,
     start: Snapshot,
     suspects: string[],
+    /** Only the suspects are looked at, which spares a scan of the whole workspace. */
+    isNarrow: boolean,
   ): Promise<Pick<TurnRecord, "files" | "gap">> {
-    const end = await vault.capture();
-    const wholes = await vault.git.diff(start.tree, end.tree);
+    const end = await (isNarrow ? vault.captureAgain(start, suspects) : vault.capture());
+    const counts = (path: string): boolean => !isNarrow || suspects.includes(path);
+    const wholes = new Map([...(await vault.git.diff(start.tree, end.tree))].filter(([path]) => counts(path)));
     // A file can end as it began because the agent took out what a person had just saved.
-    const saved = turn.journal.paths.filter((path) => !wholes.has(path));
+    const saved = turn.journal.paths.filter((path) => counts(path) && !wholes.has(path));
     const unchanged = suspects.filter((path) => !wholes.has(path));
     const versions = await vault.git.versions(end.tree, [...saved, ...unchanged]);
     for (const path of saved) {
@@ -165,7 +170,8 @@ export function noCheckpoint(error: unknown): string {
 async function resolvePaths({ runner }: Vault, paths: string[]): Promise<string[]> {
   const unique = [...new Set(paths)].slice(0, MAX_NAMED_PATHS);
   const resolved = await Promise.all(unique.map((path) => runner.files.resolve(path).catch(() => "")));
-  return [...new Set([...unique.filter((path) => !path.startsWith("/")), ...resolved])].filter(Boolean);
+  const inside = unique.filter((path) => !path.startsWith("/") && !path.split("/").includes(".."));
+  return [...new Set([...inside, ...resolved])].filter(Boolean);
 }
 
 /** Stops waiting, and lets the work go on: the next capture is quicker for it. */

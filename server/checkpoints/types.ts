@@ -12,6 +12,8 @@ export interface TurnActivity {
   /** The files that the turn's tool calls named. */
   namedPaths: string[];
   ranCommands: boolean;
+  /** The agent is known to have written nothing but `namedPaths`, so no other file needs a look. */
+  wroteOnlyNamed?: boolean;
 }
 
 export interface UndoFile {

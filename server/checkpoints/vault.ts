@@ -64,6 +64,14 @@ export class Vault {
     return this.#nextCapture;
   }
 
+  /** `start` as it would be if only these files had changed since. Its tree may also differ in others. */
+  async captureAgain(start: Snapshot, paths: string[]): Promise<Snapshot> {
+    if (paths.length === 0) return start;
+    const { tree, ignored, skipped } = await this.exclusive(() => this.#take(paths));
+    const others = start.skipped.filter(({ path }) => !paths.includes(path));
+    return { tree, ignored: [...start.ignored, ...ignored], skipped: [...others, ...skipped] };
+  }
+
   /** Turns that share a snapshot also share the look at HEAD, since each look starts a process. */
   captureWithHead(): Promise<[Snapshot, string | null]> {
     const capture = this.capture();
@@ -103,8 +111,8 @@ export class Vault {
     this.#tidying?.abort();
   }
 
-  async #take(): Promise<Snapshot> {
-    const snapshot = await this.#snapshots.take();
+  async #take(only?: string[]): Promise<Snapshot> {
+    const snapshot = await this.#snapshots.take(only);
     if (this.#snapshots.headIsBehind) this.#enqueue(() => this.#snapshots.advanceHead()).catch(this.#report);
     return snapshot;
   }

@@ -1,8 +1,9 @@
 import { nanoid } from "nanoid";
 import type { Turn, UserMessage } from "@/lib/session/types";
+import { activityOf } from "./activity";
 import type { MessageQueue } from "./queue";
 import { openTurn } from "./summary";
-import { activityOf, RunningTurn, type TurnDeps, type TurnSession } from "./turn";
+import { RunningTurn, type TurnDeps, type TurnSession } from "./turn";
 
 /** Takes a session's messages from its queue to its agent, one turn at a time. */
 export class Dispatcher {

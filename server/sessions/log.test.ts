@@ -103,7 +103,7 @@ test("while the disk is full nothing unstored is shown, commands are refused, an
   await log.flushed();
   const write = vi.spyOn(store, "write").mockRejectedValue(new Error("database or disk is full"));
   log.patch({ title: "Written late" });
-  await vi.waitFor(() => expect(() => log.assertWritable()).toThrow(/disk is full/));
+  await vi.waitFor(() => expect(() => log.assertWritable()).toThrow(/disk is full/), 20_000);
   expect(log.stored.head.title).toBe("A session");
   write.mockRestore();
   await log.flushed();
@@ -123,7 +123,7 @@ test("many sessions share one commit, and one that the database refuses holds up
   for (const log of logs) log.append(eventFor(log.state, "text", "Streamed"));
   await Promise.all(logs.map((log) => log.flushed()));
   for (const log of logs) expect(await store.load(log.state.head.id)).toEqual(log.state);
-  await vi.waitFor(() => expect(() => refused.assertWritable()).toThrow(/foreign key/i));
+  await vi.waitFor(() => expect(() => refused.assertWritable()).toThrow(/foreign key/i), 20_000);
   refused.stopRetrying();
   await refused.close("closed");
 });

@@ -1,10 +1,12 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { applyDelta } from "@/lib/deltas";
 import { startApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
 import { connect } from "@/test/support/client";
 import { DEFAULT_REPLY, startModel } from "@/test/support/model";
 import { startServer } from "@/test/support/process";
 import { scriptedModel } from "@/test/support/stand-ins";
+import { SessionStore } from "./store";
 
 async function setUp(options = {}, config = {}) {
   const model = await scriptedModel();
@@ -33,6 +35,42 @@ test("a message sent twice with one id runs once, and a blank one is refused", a
   await chat.say("next");
   expect(chat.state.head.turnCount).toBe(2);
   expect(model.requests()).toHaveLength(2);
+});
+
+test("on a full disk a repeat is acknowledged and a new message refused, and a deletion waits for room", async () => {
+  const { app, chat, sessions, sessionId } = await setUp();
+  await chat.say("hello", { id: "stored" });
+  const full = new Error("database or disk is full");
+  const write = vi.spyOn(SessionStore.prototype, "write").mockRejectedValue(full);
+  const remove = vi.spyOn(SessionStore.prototype, "delete").mockRejectedValueOnce(full);
+  onTestFinished(() => {
+    for (const spy of [write, remove]) spy.mockRestore();
+  });
+  const { log } = await app.services.sessions.open(sessionId);
+  log.patch({ title: "Unstored" });
+  await vi.waitFor(() => expect(() => log.assertWritable()).toThrow(), 20_000);
+  await chat.send("hello", { id: "stored" });
+  await expect(chat.send("new")).rejects.toThrow(/disk is full/);
+  await sessions.delete.mutate({ sessionId });
+  write.mockRestore();
+  await app.restart();
+  expect(app.services.sessions.all()).toEqual([]);
+});
+
+test("the list is sent whole once, and then as changes", async () => {
+  const { app, chat, sessions, sessionId } = await setUp();
+  const other = openChat(app);
+  for (const each of [chat, other]) await each.say("hello");
+  const [known, deltas] = [new Map(), []];
+  const onData = (delta) => deltas.push(delta) && applyDelta(known, delta);
+  sessions.list.subscribe({ workspaceId: app.workspaceId }, { onData });
+  await expect.poll(() => known.size).toBe(2);
+  await sessions.rename.mutate({ sessionId, title: "Renamed" });
+  await expect.poll(() => known.get(sessionId).title).toBe("Renamed");
+  await sessions.delete.mutate({ sessionId });
+  await expect.poll(() => [...known.keys()]).toEqual([other.sessionId]);
+  expect(deltas.map(({ reset }) => reset).lastIndexOf(true)).toBe(0);
+  expect(deltas.flatMap(({ changes }) => changes)).toContainEqual([sessionId, null]);
 });
 
 test("queued messages can be edited and removed, and go out merged in order", async () => {

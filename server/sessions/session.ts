@@ -90,7 +90,7 @@ export class Session {
     { id, name }: Author,
     { replaces, overrides, hold }: SendOptions = {},
   ): Promise<void> {
-    return this.#command(async () => {
+    const sending = this.#command(async () => {
       if (!(asideText(input.text) ?? input.text).trim() && input.attachments.length === 0) {
         throw new AppError("bad_request", "A message needs text or an attachment.");
       }
@@ -115,6 +115,10 @@ export class Session {
       if (!this.#dispatcher.turn || this.head.phase === "stopping") this.#queue.putFirst(message.id);
       else if (asideText(message.text) !== null && message.visibility === "visible") this.#dispatcher.steer(message);
       this.#dispatcher.startNext();
+    });
+    // A repeat of a stored message is never refused, not even on a full disk: its sender would send it anew.
+    return sending.catch(async (error: unknown) => {
+      if (!(await this.store.hasReceipt(this.head.id, input.id).catch(() => false))) throw error;
     });
   }
 

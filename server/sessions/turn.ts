@@ -15,6 +15,7 @@ import type {
 import type { AgentHost, AgentUpdate, PermissionRequest, PermissionResult } from "@/server/agents/types";
 import type { TurnRef } from "@/server/checkpoints/types";
 import type { Deps } from "@/server/services";
+import { activityOf, isAccountedFor, WRITING_KINDS } from "./activity";
 import type { AgentSlot, Lease } from "./agent-slot";
 import { buildMessages, type LeadIn, leadIn } from "./compose";
 import type { SessionLog } from "./log";
@@ -28,8 +29,6 @@ import { openTurn } from "./summary";
 /** How long an agent has to settle after Stop before it is closed. */
 const STOP_GRACE_MS = 3000;
 
-/** A call of these kinds is likely to need the checkpoint. */
-const WRITING_KINDS = new Set<ToolKind | undefined>(["edit", "delete", "move", "execute"]);
 const NO_CHANGES: TurnChanges = { files: [], total: 0, gap: null };
 
 export type TurnDeps = Deps<"workspaces" | "checkpoints" | "prompts" | "policy" | "extensions" | "backends" | "log"> & {
@@ -88,8 +87,7 @@ export class RunningTurn implements AgentHost {
     const stopped = this.#abort.signal.aborted;
     const context = this.#remember();
     if (outcome === null) await slot.release();
-    const activity = activityOf(openTurn(log.state) ?? this.turn);
-    const changes = await (this.#checkpoint?.then(() => this.deps.checkpoints.end(this.#ref, activity)) ?? NO_CHANGES);
+    const changes = await (this.#checkpoint?.then(() => this.#endCheckpoint()) ?? NO_CHANGES);
     return { outcome: outcome === null || stopped ? { reason: this.#stoppedAs } : outcome, context, changes };
   }
 
@@ -149,8 +147,15 @@ export class RunningTurn implements AgentHost {
   /** Lets the capture overlap the rest of the model's call, and the wait for permission. */
   #expectWrite(kind: ToolKind | undefined): void {
     if (this.#checkpoint || this.#abort.signal.aborted) return;
-    if (WRITING_KINDS.has(kind)) void this.checkpointed();
+    if (kind && WRITING_KINDS.has(kind)) void this.checkpointed();
     else this.deps.checkpoints.warm(this.#ref.workspaceId);
+  }
+
+  #endCheckpoint(): Promise<TurnChanges> {
+    const turn = openTurn(this.session.log.state) ?? this.turn;
+    // An agent that tells us before each write changes no file behind our back.
+    const wroteOnlyNamed = this.#prompted?.lease.backend.abilities.awaitsCheckpoint && turn.parts.every(isAccountedFor);
+    return this.deps.checkpoints.end(this.#ref, { ...activityOf(turn), wroteOnlyNamed });
   }
 
   async #converse(messages: UserMessage[]): Promise<Outcome> {
@@ -230,18 +235,4 @@ export class RunningTurn implements AgentHost {
     if (!this.#abort.signal.aborted) this.deps.log.warn({ err: error }, "A turn failed");
     return { kind: "other", message: messageOf(error), advice: "Try again, or choose another agent." };
   }
-}
-
-/** What a turn's tool calls say about the files it changed. */
-export function activityOf(turn: Turn): { namedPaths: string[]; ranCommands: boolean } {
-  const calls = turn.parts.filter((part) => part.type === "tool");
-  const edits = calls.filter(({ status }) => status === "completed" || status === "running");
-  const namedPaths = edits.flatMap(({ kind, diffs, locations }) => [
-    ...diffs,
-    ...(["edit", "delete", "move"].includes(kind) ? locations : []),
-  ]);
-  return {
-    namedPaths: [...new Set(namedPaths.map(({ path }) => path))],
-    ranCommands: calls.some(({ kind }) => kind === "execute" || kind === "other"),
-  };
 }

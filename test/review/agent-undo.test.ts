@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { openEditor } from "@/test/documents/editors";
 import { openChat } from "@/test/support/chat";
 import { scriptedModel } from "@/test/support/stand-ins";
@@ -27,6 +27,53 @@ test("a hand edit survives a retry", async () => {
   await editor.save();
   await chat.say("second try", { replaces: { turnId: turn.id } });
   expect(app.read("f.txt")).toBe("line 1 by hand\nline 2\nline 3\nsecond\n");
+});
+
+test("a turn that writes nothing waits for no checkpoint, and a later write is still undone", async () => {
+  const { app, model, chat } = await start({ files: { "f.txt": "before\n" } });
+  const begin = vi.spyOn(app.services.checkpoints, "begin");
+  const read = { name: "read_file", input: { path: "f.txt" } };
+  model.reply("look", { tools: [read] }, "Seen");
+  const looked = await chat.say("look");
+  expect([looked.changes, begin.mock.calls]).toEqual([{ files: [], total: 0, gap: null }, []]);
+
+  const hold = model.hold();
+  model.reply("change it", { text: "Thinking", hold, tools: [bash("echo agent >> f.txt")] }, "Done");
+  const sent = await chat.send("change it");
+  await hold.reached;
+  app.write("f.txt", "another program\n");
+  hold.release();
+  await chat.ended(sent);
+  await chat.undo(looked);
+  expect(app.read("f.txt")).toBe("another program\n");
+});
+
+test("a turn of file tools alone records exactly the files that it wrote", async () => {
+  const files = { ".gitignore": "*.log\n", "src/f.txt": lines(9), "other.txt": "old\n" };
+  const { app, model, chat, shell, save, exists } = await start({ files });
+  shell("ln -s src link; git init -q nested; echo kept > nested/kept.txt");
+  const edit = { name: "edit_file", input: { path: "link/f.txt", old_string: "line 1\n", new_string: "agent\n" } };
+  const read = { name: "read_file", input: { path: "link/f.txt" } };
+  const writes = [write("new/[a]*.txt", "new\n"), write("nested/in.txt", "in\n"), write("debug.log", "log\n")];
+  const hold = model.hold();
+  model.reply("work", { tools: [read, edit, ...writes] }, { text: "Working", hold });
+  const sent = await chat.send("work");
+  await hold.reached;
+  save("src/f.txt", app.read("src/f.txt").replace("line 9", "person"));
+  save("other.txt", "person\n");
+  app.write("stray.txt", "another program\n");
+  // Puts those changes into the store that all turns share.
+  await app.services.checkpoints.tidy(app.workspaceId);
+  hold.release();
+  const turn = await chat.ended(sent);
+  expect(turn.changes.files.map(({ path }) => path)).toEqual(["nested/in.txt", "new/[a]*.txt", "src/f.txt"]);
+  expect(turn.changes.gap).toBe("Undo does not cover debug.log (ignored).");
+  await chat.undo(turn);
+  expect([app.read("src/f.txt"), app.read("other.txt")]).toEqual([lines(9).replace("line 9", "person"), "person\n"]);
+  expect(["new", "nested/in.txt", "nested/kept.txt", "stray.txt"].filter(exists)).toEqual([
+    "nested/kept.txt",
+    "stray.txt",
+  ]);
 });
 
 test("files made in a terminal during a turn and after it survive its undo", async () => {
