@@ -1,4 +1,5 @@
 import { chatApi } from "./api-measures";
+import { capacity } from "./capacity";
 import { chat } from "./chat-measures";
 import { longSession, loudTool } from "./history-measures";
 import { ide, pageLoad, start } from "./ide-measures";
@@ -7,6 +8,7 @@ import { lostText } from "./loss-measures";
 import { memorySearch } from "./memory";
 import type { Run } from "./run";
 import { manySessions, manyViewers } from "./session-measures";
+import { turns } from "./turn-measures";
 
 /** Who a group is measured on, besides Wheelhouse as one person runs it. */
 export type Company = "peers" | "team" | "large";
@@ -28,6 +30,8 @@ export const MEASURES: Record<string, Measures> = {
   loss: { measure: lostText, also: ["peers"] },
   output: { measure: loudTool, also: ["team"] },
   api: { measure: chatApi, also: [] },
+  turns: { measure: turns, also: ["large"] },
+  capacity: { measure: capacity, also: [], optIn: true },
   viewers: { measure: manyViewers, also: [] },
   memory: { measure: memorySearch, also: [] },
   latency: { measure: distantRunner, also: [], optIn: true },

@@ -64,7 +64,7 @@ function ratioCell(measure: string, line: Line): string {
 }
 
 /** The first column is text, and the others are figures. */
-function table(header: string[], rows: string[][]): string {
+export function table(header: string[], rows: string[][]): string {
   const widths = header.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]?.length ?? 0)));
   const rule = widths.map((width, column) => "-".repeat(width - 1) + (column === 0 ? "-" : ":"));
   const pad = (cell: string, column: number): string => cell[column === 0 ? "padEnd" : "padStart"](widths[column] ?? 0);
