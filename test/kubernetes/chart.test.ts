@@ -1,9 +1,13 @@
+import { readFileSync } from "node:fs";
 import { BlockList } from "node:net";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, onTestFailed, onTestFinished, test } from "vitest";
 import { version } from "@/package.json";
+import { openChat } from "@/test/support/chat";
 import { CHART, type Cluster, type Site, startCluster } from "@/test/support/cluster";
 import { collectionOf, until } from "@/test/support/cluster/api";
 import { HOST_FROM_POD } from "@/test/support/cluster/container";
+import { startModel } from "@/test/support/model";
 import { foundTeam } from "@/test/support/people";
 import { sharedPostgres } from "@/test/support/postgres";
 import { TOKEN } from "@/test/support/workspace";
@@ -122,9 +126,16 @@ describe("helm install --wait", () => {
     const upgrade = (more = {}) =>
       cluster.helm(["upgrade", "--install", "ide", CHART, ...release], { ...values, ...more });
     const servers = async () => (await cluster.admin("GET", `${base}/pods`)).items;
-    await upgrade().catch(async (error) => {
-      throw new Error(`${error}\n${(await servers()).map(({ metadata }) => fresh.kubelet.log(metadata.name))}`);
+    onTestFailed(async () => {
+      for (const { metadata, status } of await servers()) {
+        console.log(
+          metadata.name,
+          JSON.stringify(status.containerStatuses ?? status),
+          fresh.kubelet.log(metadata.name),
+        );
+      }
     });
+    await upgrade();
     return {
       ...fresh,
       base,
@@ -136,53 +147,72 @@ describe("helm install --wait", () => {
 
   const isReady = (pod) => pod.status.containerStatuses?.[0].ready;
 
-  test("starts a server that passes its probes and makes pods that the network policy covers", SLOW, async () => {
-    // What the API server publishes of itself, in a cluster where it has a public address.
-    await cluster.admin("POST", "/apis/discovery.k8s.io/v1/namespaces/default/endpointslices", {
-      metadata: { name: "kubernetes" },
-      addressType: "IPv4",
-      endpoints: [{ addresses: ["203.0.113.10"] }],
-    });
-    const { baseUrl, trustedProxies, previews, workspaces } = EVERYTHING;
-    const values = { baseUrl, trustedProxies, previews, workspaces, envSecrets: ["keys"] };
-    const release = await install(values, { keys: { WHEELHOUSE_TOKEN: TOKEN } });
-    const [server] = await release.servers();
-    for (const probe of ["startupProbe", "livenessProbe", "readinessProbe"] as const) {
-      expect(await release.kubelet.passes(server.metadata.name, probe), probe).toBe(true);
-    }
-    expect(release.kubelet.log(server.metadata.name)).toContain(`/tools/ide/?token=${TOKEN}`);
+  test(
+    "starts a server that passes its probes and runs a turn in a pod that the network policy covers",
+    SLOW,
+    async () => {
+      // What the API server publishes of itself, in a cluster where it has a public address.
+      await cluster.admin("POST", "/apis/discovery.k8s.io/v1/namespaces/default/endpointslices", {
+        metadata: { name: "kubernetes" },
+        addressType: "IPv4",
+        endpoints: [{ addresses: ["203.0.113.10"] }],
+      });
+      const { baseUrl, trustedProxies, previews, workspaces } = EVERYTHING;
+      const values = { baseUrl, trustedProxies, previews, workspaces, envSecrets: ["keys"] };
+      const model = await startModel();
+      onTestFinished(model.stop);
+      const keys = {
+        ...model.env,
+        ANTHROPIC_BASE_URL: model.url.replace("127.0.0.1", HOST_FROM_POD),
+        WHEELHOUSE_TOKEN: TOKEN,
+      };
+      const release = await install(values, { keys });
+      const [server] = await release.servers();
+      for (const probe of ["startupProbe", "livenessProbe", "readinessProbe"] as const) {
+        expect(await release.kubelet.passes(server.metadata.name, probe), probe).toBe(true);
+      }
+      expect(release.kubelet.log(server.metadata.name)).toContain(`/tools/ide/?token=${TOKEN}`);
 
-    const team = await foundTeam(`http://${server.status.podIP}:4280/tools/ide/`);
-    onTestFinished(team.disconnectAll);
-    // The stand-in has no network between pods, so the server gets no further than making one.
-    team.admin.api.files.find.query({ workspaceId: team.admin.workspaceId, query: "" }).catch(() => {});
-    const runner = await until("a runner", async () => (await release.pods())[0]);
-    expect(runner.spec.containers[0].resources.limits).toMatchObject({ cpu: "4", memory: "4Gi" });
+      const team = await foundTeam(`http://${server.status.podIP}:4280/tools/ide/`);
+      onTestFinished(team.disconnectAll);
+      model.reply(
+        "take a note",
+        { tools: [{ name: "write_file", input: { path: "note.md", content: "Hello" } }] },
+        "Done",
+      );
+      const turn = await openChat(team.admin, { mode: "accept_edits" }).say("take a note");
+      expect(turn.changes.files).toMatchObject([{ path: "note.md" }]);
+      const [runner] = await release.pods();
+      expect(readFileSync(join(release.kubelet.claimFolder(runner.metadata.name), "files/note.md"), "utf8")).toBe(
+        "Hello",
+      );
+      expect(runner.spec.containers[0].resources.limits).toMatchObject({ cpu: "4", memory: "4Gi" });
 
-    const policies = `/apis/networking.k8s.io/v1/namespaces/${release.namespace}/networkpolicies`;
-    const [{ spec: policy }] = (await cluster.admin("GET", policies)).items;
-    expect(runner.metadata.labels).toMatchObject({ ...policy.podSelector.matchLabels, team: "a" });
-    const [{ from, ports }, ...otherWaysIn] = policy.ingress;
-    expect([from.length, otherWaysIn]).toEqual([1, []]);
-    expect(server.metadata.labels).toMatchObject(from[0].podSelector.matchLabels);
-    expect(ports.map(({ port }) => port)).toEqual([runner.spec.containers[0].ports[0].containerPort]);
+      const policies = `/apis/networking.k8s.io/v1/namespaces/${release.namespace}/networkpolicies`;
+      const [{ spec: policy }] = (await cluster.admin("GET", policies)).items;
+      expect(runner.metadata.labels).toMatchObject({ ...policy.podSelector.matchLabels, team: "a" });
+      const [{ from, ports }, ...otherWaysIn] = policy.ingress;
+      expect([from.length, otherWaysIn]).toEqual([1, []]);
+      expect(server.metadata.labels).toMatchObject(from[0].podSelector.matchLabels);
+      expect(ports.map(({ port }) => port)).toEqual([runner.spec.containers[0].ports[0].containerPort]);
 
-    const [dns, internet, ...otherWaysOut] = policy.egress;
-    expect([dns.ports.map(({ port }) => port), otherWaysOut]).toEqual([[53, 53], []]);
-    const closed = new BlockList();
-    for (const range of internet.to[0].ipBlock.except)
-      closed.addSubnet(range.split("/")[0], Number(range.split("/")[1]));
-    const inside = ["10.96.0.1", "172.20.0.1", "192.168.1.1", "169.254.169.254", "100.100.100.200", "203.0.113.10"];
-    expect([...inside, "203.0.113.11"].filter((address) => closed.check(address))).toEqual(inside);
+      const [dns, internet, ...otherWaysOut] = policy.egress;
+      expect([dns.ports.map(({ port }) => port), otherWaysOut]).toEqual([[53, 53], []]);
+      const closed = new BlockList();
+      for (const range of internet.to[0].ipBlock.except)
+        closed.addSubnet(range.split("/")[0], Number(range.split("/")[1]));
+      const inside = ["10.96.0.1", "172.20.0.1", "192.168.1.1", "169.254.169.254", "100.100.100.200", "203.0.113.10"];
+      expect([...inside, "203.0.113.11"].filter((address) => closed.check(address))).toEqual(inside);
 
-    await release.uninstall();
-    const [data] = (await cluster.admin("GET", `${release.base}/persistentvolumeclaims`)).items;
-    const workspacesNamespace = await cluster.admin("GET", `/api/v1/namespaces/${release.namespace}`);
-    expect([data, workspacesNamespace].map(({ metadata }) => metadata.deletionTimestamp)).toEqual([
-      undefined,
-      undefined,
-    ]);
-  });
+      await release.uninstall();
+      const [data] = (await cluster.admin("GET", `${release.base}/persistentvolumeclaims`)).items;
+      const workspacesNamespace = await cluster.admin("GET", `/api/v1/namespaces/${release.namespace}`);
+      expect([data, workspacesNamespace].map(({ metadata }) => metadata.deletionTimestamp)).toEqual([
+        undefined,
+        undefined,
+      ]);
+    },
+  );
 
   test("with a standby ends, as does an upgrade, and the standby takes over", SLOW, async () => {
     const address = (await (await sharedPostgres()).createDatabase()).replace("127.0.0.1", HOST_FROM_POD);

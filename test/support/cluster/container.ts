@@ -1,4 +1,5 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
@@ -12,6 +13,15 @@ import { packageRoot } from "../workspace";
 /** The address at which a pod reaches the loopback of the machine that runs the tests. */
 export const HOST_FROM_POD = "10.0.2.2";
 
+/** Pods have addresses in the upper half of the machine's loopback range, which each pod's own network sends there. */
+const ROUTE_TO_PODS = `echo 1 > /proc/sys/net/ipv4/conf/tap0/route_localnet
+ip route add table local 127.128.0.0/9 via ${HOST_FROM_POD} dev tap0 src 10.0.2.100`;
+
+export function newPodAddress(): string {
+  return `127.${randomInt(128, 255)}.${randomInt(256)}.${randomInt(1, 255)}`;
+}
+
+const TOOL_ENV = { PATH: "/usr/bin:/bin:/usr/sbin:/sbin" } as never;
 const PREFIX = "/opt/wheelhouse";
 const PACKAGE = `${PREFIX}/lib/node_modules/wheelhouse`;
 const IMAGE_ENV = { PATH: `${PREFIX}/bin:/usr/bin:/bin`, HOME: "/home/node", SHELL: "/bin/bash", LANG: "C.UTF-8" };
@@ -83,7 +93,7 @@ export async function startContainer(options: ContainerOptions) {
 
   function run(program: string, args: string[]) {
     const stdio = ["ignore", "pipe", "pipe", "pipe", "pipe", "pipe"] as never;
-    const child = spawn(program, args, { cwd: folder, env: { PATH: "/usr/bin:/bin" } as never, stdio });
+    const child = spawn(program, args, { cwd: folder, env: TOOL_ENV, stdio });
     for (const pipe of child.stdio) pipe?.on("error", () => {});
     return { child, closed: new Promise<number>((resolve) => child.on("close", (code) => resolve(code ?? 137))) };
   }
@@ -111,6 +121,8 @@ export async function startContainer(options: ContainerOptions) {
   try {
     await Promise.race([once(network.child.stdio[3], "data"), network.closed]);
     for (const port of ports) await forward(join(folder, "net.sock"), address, port);
+    const inside = ["--target", String(child.pid), "--user", "--net", "--preserve-credentials"];
+    onOutput(String(spawnSync("nsenter", [...inside, "sh", "-c", ROUTE_TO_PODS], { env: TOOL_ENV }).stderr));
     child.stdio[4].end("go");
   } catch (error) {
     onOutput(`The container has no network: ${error}\n`);

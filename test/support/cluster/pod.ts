@@ -1,10 +1,9 @@
-import { randomInt } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { request } from "undici";
 import type { Api } from "./api";
-import { type Container, HOST_FROM_POD, startContainer } from "./container";
+import { type Container, HOST_FROM_POD, newPodAddress, startContainer } from "./container";
 import { expand, podInputs } from "./pod-inputs";
 
 const RETRY_MS = 100;
@@ -31,7 +30,7 @@ export function runPod(node: Node, pod) {
   const base = `/api/v1/namespaces/${metadata.namespace}`;
   const path = `${base}/pods/${metadata.name}`;
   const folder = join(node.folder, metadata.uid.slice(0, 8));
-  const podIP = `127.${randomInt(1, 255)}.${randomInt(256)}.${randomInt(1, 255)}`;
+  const podIP = newPodAddress();
   const inputs = podInputs(node.api, pod, podIP);
   const [main] = spec.containers;
   let running: Container | undefined;
@@ -87,7 +86,8 @@ export function runPod(node: Node, pod) {
     for (const { persistentVolumeClaim } of spec.volumes ?? []) {
       if (persistentVolumeClaim) message ??= await claimProblem(persistentVolumeClaim.claimName);
     }
-    if (!message) return call("POST", `${path}/binding`, { metadata, target: { name: "stand-in" } });
+    const binding = { metadata: { name: metadata.name, uid: metadata.uid }, target: { name: "stand-in" } };
+    if (!message) return call("POST", `${path}/binding`, binding);
     await setStatus({ conditions: [condition("PodScheduled", false, { reason: "Unschedulable", message })] });
   }
 
