@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { checkPostgres } from "@/server/ops/postgres";
 import { POSTGRES_PASSWORD, queryPostgres, sharedPostgres } from "@/test/support/postgres";
 import { launch, newDatabase, newScratch, openTestStore } from "./support";
 
@@ -59,6 +60,9 @@ test("a data folder and a database that do not belong together never show an emp
   await expect(openTestStore(url)).rejects.toThrow("belongs with another data folder");
   await expect(openTestStore(empty, onPostgres.dataDir)).rejects.toThrow("belongs with a database in use");
   await expect(openTestStore(null, onPostgres.dataDir)).rejects.toThrow("Set DATABASE_URL");
+  expect(await checkPostgres(onPostgres.dataDir, url)).toMatch(/^PostgreSQL at 127.0.0.1:\d+\/\w+$/);
+  expect(await checkPostgres(newScratch().dataDir, empty)).toContain("to be filled at the first start");
+  await expect(checkPostgres(onSqlite.dataDir, empty)).rejects.toThrow("Run wheelhouse move-to-postgres");
 
   // As a kill leaves it, between the first commit and the writing of the folder's id.
   rmSync(join(onPostgres.dataDir, "postgres.id"));

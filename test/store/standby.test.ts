@@ -67,7 +67,7 @@ test("a standby waits, also through a restart of PostgreSQL, and takes over from
   const turn = await resumed.ended(ids[0]);
   expect([replyOf(turn), turn.outcome.reason]).toEqual(["Half", "interrupted"]);
   model.reply("queued", "Answered");
-  await successor.api.sessions.resumeQueue.mutate({ sessionId: chat.sessionId });
+  await successor.api.sessions.queue.resume.mutate({ sessionId: chat.sessionId });
   expect(replyOf(await resumed.ended(ids[1]))).toBe("Answered");
   expect(resumed.state.turns.flatMap(({ messages }) => messages.map(({ id }) => id))).toEqual(ids);
   expect(leader.output() + standby.output()).not.toContain(POSTGRES_PASSWORD);

@@ -68,14 +68,10 @@ describe.each([
     const key = { workspaceId: "short", path };
     await documents.setEncoding(key, "gbk");
     await documents.setEncoding(key, "big5");
-    await documents.snapshot(key, { epoch: "e", state: new Uint8Array([0, 255]), ancestor: AWKWARD, dirty: true });
+    await db.updateTable("drafts").set({ path, dirty: 1 }).execute();
     await documents.move("short", (from) => (from === path ? `${path}!` : null));
     const moved = { ...key, path: `${path}!` };
-    expect(await documents.draft(moved)).toMatchObject({
-      epoch: "e",
-      updates: [Buffer.from([0, 255])],
-      ancestor: AWKWARD,
-    });
+    expect(await documents.unsavedPaths("short")).toEqual([moved.path]);
     expect([await documents.encoding(key), await documents.encoding(moved)]).toEqual([null, "big5"]);
   });
 
