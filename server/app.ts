@@ -14,6 +14,7 @@ import { createCheckpoints } from "./checkpoints";
 import { type Config, takeDatabaseUrl } from "./config";
 import { createDocuments } from "./documents";
 import { createExtensions } from "./extensions";
+import { fullDiskError } from "./full-disk";
 import { createGit } from "./git";
 import { createLanguages } from "./languages";
 import { Lifetime } from "./lifetime";
@@ -87,7 +88,7 @@ export async function startApp(config: Config, { onStandby, onDeposed }: StartHo
     return { ...listening, services, close: () => lifetime.close() };
   } catch (error) {
     await lifetime.close();
-    throw error;
+    throw fullDiskError(error) ?? error;
   }
 }
 

@@ -2,6 +2,7 @@ import { HTTPException } from "hono/http-exception";
 import type { Logger } from "pino";
 import { z } from "zod";
 import { AppError, describeIssues, type ErrorCode } from "@/lib/errors";
+import { fullDiskError } from "@/server/full-disk";
 
 const STATUSES: Record<ErrorCode, number> = {
   bad_request: 400,
@@ -39,5 +40,7 @@ export function httpFailure(error: unknown, log: Logger): HttpFailure {
     return { status: error.status, code, message: error.message || "The request is too large or malformed." };
   }
   log.error({ err: error }, "A request failed");
+  const full = fullDiskError(error);
+  if (full) return httpFailure(full, log);
   return { status: 500, code: "internal", message: "The server failed. Its log has the details." };
 }
