@@ -75,7 +75,7 @@ export class RunningTurn implements AgentHost {
 
   /** `messages` are the turn's own, with the text of silent ones. Never rejects, and ends soon after `stop`. */
   async run(messages: UserMessage[]): Promise<TurnResult> {
-    const { log, slot } = this.session;
+    const { slot } = this.session;
     slot.turn = this;
     const outcome = await Promise.race([this.#converse(messages), this.#abandoned()]).catch(
       (error: unknown): Outcome => ({ reason: "failed", failure: this.#explain(error) }),
