@@ -84,7 +84,8 @@ export const FAULTS: Record<string, Fault> = {
 
   async "full disk, then kill -9"(scene) {
     const free = await workOnFullDisk(scene);
-    await scene.rig.server.kill();
+    // It may or may not find enough room to start.
+    await scene.rig.server.restart().catch(() => {});
     free();
     await scene.rig.server.restart();
   },
