@@ -63,7 +63,7 @@ type Needs = Deps<
 
 /** Call `load` once every service has registered its tools. */
 export function createAgentTypes(deps: Needs): AgentTypes {
-  const { config, providers, hostedAgents, backends, sessionTools, workspaces } = deps;
+  const { config, providers, hostedAgents, backends, sessionTools } = deps;
   const folder = join(config.dataDir, "config");
   const lastGood = deps.settings.define("agent-types.last-good", editsSchema, NO_EDITS);
   const pinned = config.env.PROMPT_VERSION?.trim();

@@ -1,8 +1,6 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import sirv from "sirv";
 import { describe, expect, onTestFinished, test } from "vitest";
 import WebSocket from "ws";
 import releases from "@/config/backends.json";
@@ -13,21 +11,13 @@ import { canSandbox } from "@/test/runner/sandboxed";
 import { openChat, replyOf } from "@/test/support/chat";
 import { startModel } from "@/test/support/model";
 import { startTeam } from "@/test/support/team";
-import { createScratch, packageRoot } from "@/test/support/workspace";
+import { packageRoot } from "@/test/support/workspace";
+import { serveRepository } from "./repository";
 
 const EXAMPLE_MCP = join(packageRoot, "examples/mcp-env-info/server.js");
 const DEV_SERVER = `
 const server = http.createServer((_, response) => response.end("app")).listen(5173, "127.0.0.1", () => console.log("up"));
 new (require("${packageRoot}/node_modules/ws").Server)({ server }).on("connection", (socket) => socket.send("hot"));`;
-
-async function serveRepository() {
-  const origin = createScratch({ files: { "cloned.txt": "cloned" }, git: true });
-  origin.git("update-server-info");
-  const server = createServer(sirv(join(origin.folder, ".git"), { dev: true }));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close(origin.remove));
-  return server.address().port;
-}
 
 describe.runIf(canSandbox)("in a sandbox", () => {
   test("a turn with a skill, an upload, MCP and a language server can be undone", async () => {

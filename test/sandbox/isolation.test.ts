@@ -83,15 +83,21 @@ describe.runIf(canSandbox)("in team mode", () => {
   });
 
   test("a sandbox cannot lift its closed routes, or choose the address that the server sees", async () => {
-    const team = await startTeam({ env: { WHEELHOUSE_PROXIES: "127.0.0.1", WHEELHOUSE_SANDBOX_BLOCK: "10.0.0.0/8" } });
+    const ranges = {
+      WHEELHOUSE_SANDBOX_BLOCK: "192.0.2.0/24",
+      WHEELHOUSE_SANDBOX_ALLOW: "192.168.0.0/17, 100.64.0.0/10",
+    };
+    const team = await startTeam({ env: { WHEELHOUSE_PROXIES: "127.0.0.1", ...ranges } });
     const runner = team.services.workspaces.runner(team.workspaceId);
     const run = (command, ...args) => runner.exec({ command, args });
 
     // Only the sandbox's own routing table is read: nothing is sent to these ranges.
     expect((await run("ip", "route", "flush", "type", "prohibit")).stderr).toContain("not permitted");
     const routes = String((await run("ip", "route")).stdout);
-    for (const route of ["prohibit 169.254.0.0/16", "prohibit 10.0.0.0/8", "default via"])
-      expect(routes).toContain(route);
+    for (const range of ["169.254.0.0/16", "100.100.100.200", "172.16.0.0/12", "192.168.128.0/17", "192.0.2.0/24"])
+      expect(routes).toContain(`prohibit ${range}`);
+    expect(routes).toContain("default via");
+    expect(routes).not.toMatch(/192\.168\.0\.0|100\.64\.0\.0/);
 
     const attempt = { email: "nobody@example.test", password: "a wrong password" };
     await postJson(team.url, "/sign-in", attempt, { "x-forwarded-for": "192.0.2.1" });

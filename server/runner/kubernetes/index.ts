@@ -38,6 +38,13 @@ interface Installation {
 
 type Settings = Pick<Config, "dataDir" | "packageRoot" | "env" | "host" | "port">;
 
+/** Says where pods would run, or throws why they cannot. It changes nothing. */
+export async function checkCluster(env: Config["env"]): Promise<string> {
+  const cluster = new Cluster(kubernetesSettings(env), env);
+  await cluster.checkRights();
+  return `pods in the namespace ${cluster.namespace}`;
+}
+
 /** Refuses if the cluster cannot be used. `config.dataDir` must hold no symlinks. */
 export async function createPods(config: Settings, installation: Installation, log: Logger): Promise<Pods> {
   const { dataDir } = config;

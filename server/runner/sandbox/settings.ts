@@ -3,6 +3,7 @@ import { z } from "zod";
 import { AppError } from "@/lib/errors";
 import { userEnvironment } from "../environment";
 import { realOrNull } from "./programs";
+import { privateRanges } from "./ranges";
 import { SANDBOX_HOME } from "./system";
 
 type Variables = Record<string, string | undefined>;
@@ -33,14 +34,15 @@ export function sharedPaths(env: Variables): string[] {
   });
 }
 
-export function blockedRanges(env: Variables): string[] {
-  return list(env.WHEELHOUSE_SANDBOX_BLOCK).map((range) => {
+function ranges(env: Variables, name: string): string[] {
+  return list(env[name]).map((range) => {
     if (z.ipv4().or(z.cidrv4()).safeParse(range).success && !range.endsWith("/0")) return range;
-    throw new AppError(
-      "bad_request",
-      `WHEELHOUSE_SANDBOX_BLOCK: "${range}" is not an IPv4 address or a range of /1 to /32.`,
-    );
+    throw new AppError("bad_request", `${name}: "${range}" is not an IPv4 address or a range of /1 to /32.`);
   });
+}
+
+export function blockedRanges(env: Variables): string[] {
+  return [...privateRanges(ranges(env, "WHEELHOUSE_SANDBOX_ALLOW")), ...ranges(env, "WHEELHOUSE_SANDBOX_BLOCK")];
 }
 
 export function sharedPorts(env: Variables): number[] {
