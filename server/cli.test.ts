@@ -14,7 +14,7 @@ function run(server, ...args) {
 }
 
 test("each mistake at start gives one clear line", async () => {
-  const server = await startServer({ files: { "a.txt": "" } });
+  const server = await startServer({ postgres: false, files: { "a.txt": "" } });
   onTestFinished(server.dispose);
   const otherData = ["--data-dir", join(server.base, "other")];
   for (const [args, line] of [

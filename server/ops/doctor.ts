@@ -46,6 +46,8 @@ export async function doctor(config: Config): Promise<Finding[]> {
     git: () => versionOf("git").catch(() => fail("git is not on PATH. Undo, review and source control need it.")),
     ripgrep: async () => versionOf((await import("@vscode/ripgrep")).rgPath),
     async Sandbox() {
+      if (config.env.WHEELHOUSE_KUBERNETES_IMAGE)
+        return (await import("@/server/runner/kubernetes")).checkCluster(config.env);
       const problem = await checkSandbox(config.env);
       if (problem === null) return "bubblewrap works";
       return config.team ? fail(problem) : { warn: `Only --team needs one. ${problem}` };
