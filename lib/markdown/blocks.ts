@@ -7,6 +7,8 @@ import { isJoined, joinBlocks, splitBlock } from "./long-blocks";
 const OPEN_BLOCKS = 2;
 /** Of a list, table or paragraph that has grown past this, only the end is parsed again. */
 const LONG_BLOCK_CHARS = 1500;
+/** Mending takes quadratic time on a line with many links. A longer line shows its open markers instead. */
+const MAX_MENDED_CHARS = 4000;
 
 /** The top-level blocks of a whole document. */
 export function parseBlocks(text: string): MarkedToken[] {
@@ -123,6 +125,7 @@ function mendInside(children: Token[]): { tokens: Token[] } | null {
 function mendLastLine(text: string): { tokens: Token[] } | null {
   const lineStart = text.lastIndexOf("\n") + 1;
   const line = text.slice(lineStart).trimEnd();
+  if (line.length > MAX_MENDED_CHARS) return null;
   const closed = remend(line, { linkMode: "text-only", katex: false, htmlTags: false, singleTilde: false });
   return closed === line ? null : { tokens: lexInline(text.slice(0, lineStart) + closed) };
 }
