@@ -48,9 +48,9 @@ function ChipBody({ attachment }: { attachment: Attachment }): ReactNode {
         </span>
       );
     case "upload": {
-      const url = appUrl(`/api/uploads/${attachment.id}`);
-      const picture = PICTURE_TYPES.includes(attachment.mime) && `${url}?picture`;
-      const link = picture ? { href: picture, target: "_blank" } : { href: url, download: name };
+      const path = `/api/uploads/${attachment.id}`;
+      const picture = PICTURE_TYPES.includes(attachment.mime) && appUrl(path, { picture: "" });
+      const link = picture ? { href: picture, target: "_blank" } : { href: appUrl(path), download: name };
       return (
         <a {...link} title={name} className={clsx(BODY, "hover:text-accent")}>
           {picture ? <Thumbnail src={picture} /> : <FileIcon path={name} />}
