@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { nanoid } from "nanoid";
 import * as Y from "yjs";
 import type { Cursor, DocumentStatus, Peer, ServerMessage, UpdateSource } from "@/lib/documents/protocol";
@@ -6,12 +5,12 @@ import { editYText, TEXT_NAME } from "@/lib/documents/y-text";
 import { createEmitter } from "@/lib/emitter";
 import { AppError, messageOf } from "@/lib/errors";
 import { editsBetween } from "@/lib/text/edits";
+import { untilStored } from "@/server/store/until-stored";
 import type { DocumentStore, Draft, FileKey, PendingSave } from "./store";
 import type { Viewer } from "./viewer";
 
 /** After this many stored changes they are folded into one state. */
 const MAX_LOGGED_CHANGES = 500;
-const WRITE_RETRY_MS = 500;
 
 /** Who made a change: an editor by typing, an editor by asking the server, or neither. */
 export type Author = { typed: Viewer } | { asked: Viewer } | "disk" | "person";
@@ -30,7 +29,7 @@ export class Room {
   /** What the database holds, or null while it holds nothing. */
   #stored: { ancestor: string; dirty: boolean; changes: number } | null = null;
   #saving: PendingSave | null = null;
-  #closing = false;
+  readonly #closing = new AbortController();
   /** It closed with changes that could not be stored. Editors still hold their own, and never hear of the others. */
   #abandoned = false;
   readonly #failures = createEmitter<unknown>();
@@ -151,7 +150,7 @@ export class Room {
 
   /** Resolves when all that was published is stored and sent, or storing has failed once more. */
   close(): Promise<void> {
-    this.#closing = true;
+    this.#closing.abort();
     return this.#outbox;
   }
 
@@ -183,18 +182,16 @@ export class Room {
 
   /** Holds back all that follows until the write, or a later snapshot in its place, has gone through. */
   #write(write: () => Promise<void>): void {
-    this.#enqueue(async () => {
-      for (let attempt = 0; !this.#abandoned; attempt++) {
-        try {
-          return await (attempt === 0 ? write() : this.#snapshot());
-        } catch (error) {
-          if (attempt === 0) this.onError(error);
-          this.#failures.emit(error);
-          if (this.#closing) this.#abandoned = true;
-          else await delay(WRITE_RETRY_MS);
-        }
-      }
-    });
+    const attempt = (count: number): Promise<void> =>
+      (count === 0 ? write() : this.#snapshot()).catch((error: unknown) => {
+        if (count === 0) this.onError(error);
+        this.#failures.emit(error);
+        throw error;
+      });
+    const abandon = (): void => {
+      this.#abandoned = true;
+    };
+    this.#enqueue(() => this.#abandoned || untilStored(attempt, this.#closing.signal).catch(abandon));
   }
 
   #enqueue(step: () => unknown): void {
