@@ -85,6 +85,7 @@ export async function startApp(config: Config, { onStandby, onDeposed }: StartHo
     await services.automations.start();
     await writeServerFile(services, config.team ? { ...listening, token: "" } : listening);
     lifetime.onClose(store.stopWaiting);
+    lifetime.onClose(() => services.workspaces.volumes?.stopWaiting());
     return { ...listening, services, close: () => lifetime.close() };
   } catch (error) {
     await lifetime.close();

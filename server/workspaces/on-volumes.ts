@@ -32,7 +32,7 @@ export async function onVolumes({ config, log, settings, lifetime }: Needs, regi
   const adding = new Map<string, Promise<Workspace>>();
   const fresh = new Set<string>();
   const inTurn = new KeyedQueue();
-  lifetime.onClose(() => Promise.all([...pods.keys()].map(closePod)).finally(cluster.close));
+  lifetime.onClose(() => Promise.all([...pods.keys()].map(closePod)).finally(cluster.stopWaiting));
 
   const entryOf = (id: string): Entry | undefined => registry.entries().find(({ workspace }) => workspace.id === id);
   const entryAt = (root: string): Entry | undefined =>
@@ -89,6 +89,7 @@ export async function onVolumes({ config, log, settings, lifetime }: Needs, regi
   const isKept = (entry?: Entry): boolean => entry !== undefined && (!entry.removed || entry.volume !== null);
 
   const service: Volumes = {
+    stopWaiting: cluster.stopWaiting,
     status: (id) => podOf(id).status,
     onChange: (id, listener) => podOf(id).onChange(listener),
     start: (id) => podOf(id).start(),

@@ -76,4 +76,6 @@ export interface Volumes {
   /** Whether the workspace's volume was made by this server's `add`, and holds no file. */
   isUnused(id: string): Promise<boolean>;
   delete(id: string): Promise<void>;
+  /** For a server that is stopping: calls that need a pod to start fail at once. */
+  stopWaiting(): void;
 }

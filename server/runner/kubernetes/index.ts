@@ -26,7 +26,8 @@ export interface Pods {
   open(place: PodPlace): WorkspacePod;
   /** Deletes a volume with all that it holds, as soon as its pod has stopped. */
   deleteVolume(name: string): Promise<void>;
-  close(): void;
+  /** Ends every wait for a pod. Those that run go on, and no more start. */
+  stopWaiting(): void;
 }
 
 interface Installation {
@@ -66,6 +67,7 @@ export async function createPods(config: Settings, installation: Installation, l
 
   const host: PodHost = {
     ...{ settings, dataDir, cluster, discard, log },
+    stopping: closed.signal,
     installation: installation.id,
     command: [process.execPath, await programFile(packageRoot)],
     env: { ...env, PATH: [env.PATH, `${env.HOME}/.local/bin`].join(delimiter), GIT_CONFIG_SYSTEM: POD_GIT_CONFIG },
@@ -79,6 +81,6 @@ export async function createPods(config: Settings, installation: Installation, l
     },
     open: (place) => new WorkspacePod(host, place),
     deleteVolume: (name) => cluster.deleteClaim(name),
-    close: () => closed.abort(),
+    stopWaiting: () => closed.abort(),
   };
 }

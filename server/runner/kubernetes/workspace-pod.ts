@@ -2,6 +2,7 @@ import type { Duplex } from "node:stream";
 import { customAlphabet } from "nanoid";
 import type { Logger } from "pino";
 import { createEmitter } from "@/lib/emitter";
+import { AppError } from "@/lib/errors";
 import type { PodStatus } from "@/lib/pod-status";
 import { createRemoteRunner, type RemoteRunner } from "../remote";
 import { RunnerLost } from "../remote/connection";
@@ -25,6 +26,8 @@ export interface PodHost extends Site {
   forwards(): Forward[];
   /** Deletes a volume that no workspace names, with its pod and secret. It keeps trying if the cluster is away. */
   discard(name: string): Promise<void>;
+  /** Fires when the server is stopping. No pod starts after it. */
+  stopping: AbortSignal;
   log: Logger;
 }
 
@@ -113,6 +116,8 @@ export class WorkspacePod {
   async #launch(): Promise<Launched> {
     if (this.#failure && Date.now() < this.#failure.until) throw this.#failure.error;
     const { host, place } = this;
+    const signal = AbortSignal.any([this.#closed.signal, host.stopping]);
+    if (signal.aborted) throw new AppError("unavailable", "The workspace is closed.");
     const isNew = this.#volume === null;
     this.#volume ??= `wheelhouse-${randomName()}`;
     const named = { name: this.#volume, root: place.root, scratch: place.scratch };
@@ -121,12 +126,12 @@ export class WorkspacePod {
       if (isNew) place.source?.check();
       if (isNew && !place.scratch) await host.cluster.createClaim(claimManifest(host, named));
       const started = await startPod(host.cluster, host, named, {
-        signal: this.#closed.signal,
+        signal,
         waiting: (problem) => this.#set({ problem }),
       });
       // The pod has read its key, and never starts again.
       await host.cluster.deleteSecret(named.name).catch(this.#warn);
-      const stream = isNew && place.source ? await this.#fill(started, place.source.copy) : started.first;
+      const stream = isNew && place.source ? await this.#fill(started, place.source.copy, signal) : started.first;
       this.#started = started;
       this.#set({ state: "running", problem: null });
       let stopped: Promise<string> | undefined;
@@ -136,26 +141,30 @@ export class WorkspacePod {
       await (this.#kept ? this.#removePod(named.name) : this.#discardUnkept());
       this.#failure = { error, until: Date.now() + REST_MS };
       this.#set({ state: "failed", problem: error.problem });
-      if (!this.#closed.signal.aborted) host.log.warn({ pod: named.name, root: place.root }, error.message);
+      if (!signal.aborted) host.log.warn({ pod: named.name, root: place.root }, error.message);
       throw error;
     }
   }
 
   /** Resolves to a fresh connection. */
-  async #fill({ first, connect }: StartedPod, fill: (runner: Runner) => Promise<void>): Promise<Duplex> {
+  async #fill(
+    { first, connect }: StartedPod,
+    fill: (runner: Runner) => Promise<void>,
+    signal: AbortSignal,
+  ): Promise<Duplex> {
     this.#set({ state: "copying", problem: null });
     const runner = this.#remote(this.place, async () => {
       if (first.destroyed) throw new RunnerLost();
       return launchedOn(first);
     });
     const interrupt = (): void => void runner.close();
-    this.#closed.signal.addEventListener("abort", interrupt);
+    signal.addEventListener("abort", interrupt);
     try {
-      this.#closed.signal.throwIfAborted();
+      signal.throwIfAborted();
       await fill(runner);
       return await connect();
     } finally {
-      this.#closed.signal.removeEventListener("abort", interrupt);
+      signal.removeEventListener("abort", interrupt);
       await runner.close();
       first.destroy();
     }

@@ -9,6 +9,7 @@ import type { Supervisor } from "./supervisor";
 
 const READ_AHEAD_BYTES = 256 * 1024;
 const KILLED: Exit = { code: null, signal: "SIGKILL" };
+const STOPPED = "The workspace's sandbox stopped.";
 
 let lastId = 0;
 
@@ -35,22 +36,23 @@ export async function spawnRemote(supervisor: Supervisor, options: SpawnOptions)
   return {
     stdin: writable(connection.start("input", id), exited),
     stdout: readable(connection.start("output", id, "stdout")),
-    stderr: readable(connection.start("output", id, "stderr")),
+    stderr: readable(connection.start("output", id, "stderr"), `${STOPPED}\n`),
     exited,
     kill,
   };
 }
 
-/** Ends as a pipe does when its process is killed, if the runner is lost. */
-function readable(call: Call): ReadableStream<Uint8Array> {
+/** Ends as a pipe does when its process is killed, if the runner is lost, and then with `lastWords`. */
+function readable(call: Call, lastWords?: string): ReadableStream<Uint8Array> {
   let cancelled = false;
   return new ReadableStream<Uint8Array>(
     {
       async pull(controller) {
-        const reply = await nextReply(call).catch(() => null);
+        const reply = await nextReply(call).catch((error: Error) => error);
         if (cancelled) return;
-        if (reply && "item" in reply) controller.enqueue(reply.item as Uint8Array);
-        else controller.close();
+        if ("item" in reply) return controller.enqueue(reply.item as Uint8Array);
+        if (reply instanceof RunnerLost && lastWords) controller.enqueue(Buffer.from(lastWords));
+        controller.close();
       },
       cancel() {
         cancelled = true;
@@ -90,7 +92,7 @@ export async function openRemotePty(
   const exited = new Promise(setImmediate)
     .then(() => resultOf<Exit, string>(call, output.emit))
     .catch(async (error: unknown) => {
-      if (error instanceof RunnerLost) output.emit("\r\nThe workspace's sandbox stopped.\r\n");
+      if (error instanceof RunnerLost) output.emit(`\r\n${STOPPED}\r\n`);
       await kill();
       return KILLED;
     })
