@@ -31,12 +31,12 @@ const KNOWN_FAILURES: [RegExp, ErrorCode, string][] = [
     "The remote cannot be reached. Check its address and the network.",
   ],
   [
-    /does not appear to be a git repository|repository '.*' (does not exist|not found)|Repository not found/,
+    /does not appear to be a git repository|repository '.{0,1000}' (does not exist|not found)|Repository not found/,
     "not_found",
     "There is no git repository at the remote's address, or you have no access to it.",
   ],
   [
-    /\[rejected\].*\((fetch first|non-fast-forward)\)/,
+    /\[rejected\].{0,1000}\((fetch first|non-fast-forward)\)/,
     "conflict",
     "The remote has commits that you do not have. Pull, then push again.",
   ],

@@ -3,6 +3,8 @@ import { z } from "zod";
 import { AppError, describeIssues, messageOf } from "@/lib/errors";
 import type { GuidanceFields } from "@/lib/guidance";
 
+/** YAML is slow to parse, and it holds up the server meanwhile. */
+const MAX_HEADER_CHARS = 16_000;
 const FRONT_MATTER = /^---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/;
 /** `description: Use when: …` is not YAML, but is common in skills written by hand. */
 const BARE_DESCRIPTION = /^description:[ \t]+([^"'|>\s].*: .*)$/m;
@@ -35,6 +37,7 @@ export function parseGuidanceFile(text: string): GuidanceFile {
 }
 
 function parseHeader(source: string): z.infer<typeof headerSchema> {
+  if (source.length > MAX_HEADER_CHARS) throw invalid("it is longer than 16,000 characters");
   let document = parseDocument(source, QUIET);
   if (document.errors.length > 0) {
     const quoted = source.replace(BARE_DESCRIPTION, (_, value: string) => `description: ${JSON.stringify(value)}`);

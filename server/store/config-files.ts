@@ -31,6 +31,15 @@ export async function readConfigText(path: string): Promise<string | null> {
 
 /** Takes comments and trailing commas. A fault is reported with its line. */
 export function parseConfig<T>(path: string, text: string, schema: z.ZodType<T>): T {
+  try {
+    return parseChecked(path, text, schema);
+  } catch (error) {
+    // The parser calls itself for each bracket, until the stack is full.
+    throw error instanceof RangeError ? new AppError("bad_request", `${path} is nested too deeply.`) : error;
+  }
+}
+
+function parseChecked<T>(path: string, text: string, schema: z.ZodType<T>): T {
   const refuse = (offset: number, problem: string): never => {
     throw new AppError("bad_request", `${path}, line ${text.slice(0, offset).split("\n").length}: ${problem}`);
   };

@@ -38,6 +38,8 @@ export interface Parser {
   lead?: string;
   /** The most that its callers let through. */
   maxChars?: number;
+  /** It gives up by itself after this much processor time. */
+  deadlineMs?: number;
   read(text: string): unknown;
 }
 
@@ -70,6 +72,7 @@ export const PARSERS: Record<string, Parser> = {
   "front matter": {
     syntax: '---\n¦description: ¦groups: ¦enabled: ¦: ¦[¦{¦,¦- ¦&a ¦*a¦!!¦"¦|¦#¦? ¦<<: ',
     lead: "---\n",
+    maxChars: 15_000,
     read: (text) => parseGuidanceFile(`${text}\n---\n`),
   },
   "configuration files": {
@@ -107,6 +110,7 @@ export const PARSERS: Record<string, Parser> = {
   "shell commands": {
     syntax: "$(¦(¦)¦}¦{¦${¦`¦\"¦'¦\\¦<<a\n¦|¦&&¦;¦*¦[¦,¦if ¦$((¦>¦=",
     lead: "echo ",
+    deadlineMs: 250,
     async read(text) {
       const around = { cwd: "/w", home: "/h", list: async () => ["a"] };
       for (const { words } of (await parseScript(text)).commands)

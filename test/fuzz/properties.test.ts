@@ -36,6 +36,11 @@ test("a rule or skill reads back as it was written", () => {
   fc.assert(property, RUNS);
 });
 
+test("front matter that is too long, and configuration that is too deep, are refused", () => {
+  expect(() => parseConfig("a.json", "[".repeat(100_000), z.unknown())).toThrow("a.json is nested too deeply");
+  expect(() => parseGuidanceFile(`---\n${"[".repeat(100_000)}\n---\n`)).toThrow("longer than 16,000 characters");
+});
+
 test("a configuration file reads as JSON does, and an edit changes one value and keeps the comments", () => {
   const key = anyText.filter((name) => name !== "__proto__");
   const value = fc.jsonValue({ maxDepth: 3, stringUnit: "grapheme" }).map((json) => JSON.parse(JSON.stringify(json)));

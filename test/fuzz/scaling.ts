@@ -23,19 +23,21 @@ async function timeOf({ lead = "", read }: Parser, unit: string, chars: number):
 
 async function findFault(parser: Parser, unit: string): Promise<string | null> {
   const most = parser.maxChars ?? MOST_CHARS;
+  const noticeable = NOTICEABLE_MS + 2 * (parser.deadlineMs ?? 0);
   const leastOfTwo = async (chars: number) =>
     Math.min(await timeOf(parser, unit, chars), await timeOf(parser, unit, chars));
   for (let chars = most / STEP ** 2; chars <= most; chars *= STEP) {
-    if ((await timeOf(parser, unit, chars)) < NOTICEABLE_MS) continue;
+    if ((await timeOf(parser, unit, chars)) < noticeable) continue;
     const [short, long] = [await leastOfTwo(chars / STEP), await leastOfTwo(chars)];
-    if (long >= NOTICEABLE_MS && long > short * SUSPECT_GROWTH)
+    if (long >= noticeable && long > short * SUSPECT_GROWTH)
       return `${Math.round(long)} ms for ${chars} characters, ${Math.round(short)} ms for a quarter of them`;
   }
   return null;
 }
 
-const only = process.argv[2] ?? "";
-for (const [name, parser] of Object.entries(PARSERS).filter(([name]) => name.includes(only))) {
+/** A pattern for the names of the parsers to try. */
+const only = new RegExp(process.argv[2] ?? "");
+for (const [name, parser] of Object.entries(PARSERS).filter(([name]) => only.test(name))) {
   const pieces = piecesOf(parser);
   const units = new Set(pieces.flatMap((piece) => [piece, `${piece}a`, `${piece}a `, `${piece} `, `${piece}\n`]));
   let faults = 0;
