@@ -207,6 +207,9 @@ test("clones with progress, leaves nothing after a failure, and keeps several wo
 
   await app.api.workspaces.close.mutate({ workspaceId: updates.at(-1).workspaceId });
   expect(existsSync(join(app.dataDir, "projects/my 仓库/a.txt"))).toBe(true);
+  const made = await app.api.workspaces.create.mutate({ name: "my 仓库" });
+  expect([made.name, readdirSync(made.root)]).toEqual(["my 仓库-3", []]);
+  await app.api.workspaces.close.mutate({ workspaceId: made.id });
   shell("mkdir ~/Code ~/.cache");
   expect(await app.api.workspaces.suggestFolders.query({ typed: "~/" })).toEqual(["~/Code/"]);
   await app.api.workspaces.open.mutate({ path: "~/Code/" });
