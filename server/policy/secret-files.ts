@@ -6,8 +6,13 @@ const SAMPLE = /\.(example|sample|template|dist|defaults)$/i;
 /** Their keys and certificates are other people's samples. */
 const NOT_THE_PROJECTS_OWN = [".git", "node_modules", "venv", ".venv", "vendor", "target"];
 
-/** Which of a folder's files a search looks into. */
-export type Scope = "all" | "unignored" | "tracked";
+const GIT_LISTINGS = {
+  tracked: ["ls-files", "-z", "--recurse-submodules"],
+  changed: ["diff", "-z", "--name-only", "--relative", "HEAD"],
+};
+
+/** Which of a folder's files a program looks into. */
+export type Scope = "all" | "unignored" | keyof typeof GIT_LISTINGS;
 
 export function isSecret(path: string): boolean {
   return SECRET.test(path) && !SAMPLE.test(path);
@@ -27,7 +32,7 @@ async function listFiles(runner: Runner, folder: string, scope: Scope): Promise<
     cwd: folder,
     ...(scope === "all"
       ? { command: "find", args: [".", ...skipped, "-type", "f", "-print0"] }
-      : { command: "git", args: ["-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"] }),
+      : { command: "git", args: ["--no-optional-locks", "-c", "core.fsmonitor=false", ...GIT_LISTINGS[scope]] }),
   });
   return stdout
     .toString()

@@ -11,6 +11,7 @@ export async function keepsSecrets({ app, model, chat }, dialect: Dialect) {
   const link = join(app.folder, "new/link.txt");
   for (const path of [inData, outside, secret]) writeFileSync(path, "PRIVATE-CONTENT\n");
   symlinkSync(inData, link);
+  app.write("new/mention.txt", `See @${inData} for more\n`);
 
   const attempts = {
     "read-data": dialect.read(inData),
@@ -19,15 +20,17 @@ export async function keepsSecrets({ app, model, chat }, dialect: Dialect) {
     "read-secret": dialect.read(secret),
     "search-secret": dialect.search("PRIVATE"),
     // An agent can write such a message to its sub-agent.
-    [`mention @${inData} here`]: undefined,
+    [`pointer-in-text @${inData} here`]: undefined,
+    "pointer-in-file @new/mention.txt": undefined,
     ...(dialect.unguardedCommand && { [dialect.unguardedCommand]: dialect.read(inData) }),
   };
   for (const [text, call] of Object.entries(attempts)) {
-    model.reply(text, ...(call ? [{ tools: [call] }] : []), "Not read");
+    const [name] = text.split(" @");
+    model.reply(name, ...(call ? [{ tools: [call] }] : []), "Not read");
     const id = await chat.send(text);
     if (await Promise.race([chat.request(), chat.ended(id).then(() => null)])) await chat.answer("reject");
     expect((await chat.ended(id)).outcome, text).toEqual({ reason: "completed" });
-    expect(model.requests(text), text).not.toEqual([]);
+    expect(model.requests(name), text).not.toEqual([]);
     expect(JSON.stringify([model.requests().at(-1).raw, chat.state]).includes("PRIVATE-CONTENT"), text).toBe(false);
   }
 

@@ -157,3 +157,19 @@ test("a registered validator and stack work like the shipped ones", async () => 
     expect.objectContaining({ name: "Zig", evidence: ["build.zig"] }),
   );
 });
+
+test("a search or a diff asks if it would print from a secret file, however deep that lies", async () => {
+  const { app, judge, decide } = await guardedProject();
+  const deep = `${"d/".repeat(40)}credentials.json`;
+  for (let n = 0; n < 250; n++) app.write(`many/${n}/a.txt`, "");
+  app.write(deep, "needle");
+  app.write(".gitignore", "ignored\n");
+  app.write("ignored/id_rsa", "thread");
+  for (const command of ["rg needle", "grep -r needle ."])
+    expect(await judge("autonomous", command)).toMatchObject({ decision: "ask", always: `read ${deep}` });
+  const decisions = (...commands) => Promise.all(commands.map((command) => decide("autonomous", command)));
+  expect(await decisions("rg thread", "git grep needle", "git diff")).toEqual(["allow", "allow", "allow"]);
+  app.write(".env", "KEY=changed");
+  expect(await decisions("grep -r thread .", "git diff", "git diff HEAD")).toEqual(["ask", "ask", "ask"]);
+  expect(await decisions("git diff src", "git diff --stat")).toEqual(["allow", "allow"]);
+});

@@ -44,10 +44,10 @@ export async function prepare(deps: BackendDeps, subject: Subject, options: Star
   const stored = agentSettings.get(profile.id);
   const env = { ...fillPlaceholders(agentSettings.env(profile.id), account.access), ...setup.process?.env };
 
-  const configured = setup.mcpServers ?? (await deps.mcp.servers(workspaceId));
-  const mcpServers = permittedServers(configured, setup).map((server) =>
-    deps.mcp.forAgent(workspaceId, server, account.ended),
-  );
+  const servers =
+    setup.mcpServers ??
+    (await deps.mcp.servers(workspaceId)).map((server) => deps.mcp.forAgent(workspaceId, server, account.ended));
+  const mcpServers = permittedServers(servers, setup);
 
   const config = profile.projectConfig;
   const consented = agentSettings.trusted.get().includes(workspaceId);

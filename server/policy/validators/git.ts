@@ -23,6 +23,7 @@ const LIST_OPTIONS =
   /^(-[alrvn\d]|--(list|all|remotes|verbose|show-current|contains|merged|no-merged|points-at|sort|format|color|no-color))$/;
 const STARTS_PROGRAMS =
   "--ext-diff --open-files-in-pager --upload-pack --receive-pack --exec --unsafe-paths --template";
+const NAMES_ONLY = "--stat --numstat --shortstat --name-only --name-status --quiet";
 const HARMLESS_SETTING =
   /^(user\.(name|email)|color\.\w+|core\.quotepath|init\.defaultbranch|advice\.\w+|commit\.gpgsign)=|^core\.pager=(cat)?$/i;
 
@@ -78,8 +79,18 @@ function push(call: Call, { operands, has }: Options): void {
   }
 }
 
-/** Revisions and patterns can name any file of the repository. */
-async function searchedByGrep(call: Call, paths: Word[]): Promise<Word[]> {
+async function touchChangedSecrets(call: Call, folders: Word[]): Promise<void> {
+  for (const { text } of folders) {
+    const changed = await call.secretsUnder(text, "changed");
+    await call.touch(
+      "read",
+      changed.map((path) => word(`${text}/${path}`)),
+    );
+  }
+}
+
+/** Where a command with these operands looks. Revisions and patterns can name any file of the repository. */
+async function reachedBy(call: Call, paths: Word[]): Promise<Word[]> {
   const here = await call.list(".");
   const named =
     paths.length > 0 && paths.every(({ text }) => !/[*?[]/.test(text) && here.includes(text.split("/")[0] ?? ""));
@@ -139,7 +150,9 @@ async function check(outer: Call): Promise<void> {
       word("."),
       ...paths.map((path) => ({ ...path, text: path.text.replace(/^[^:]*:\/?/, "") })),
     ]);
-    if (command === "grep") await touchSecretsInReach(call, options, await searchedByGrep(call, paths));
+    if (command === "grep") await touchSecretsInReach(call, options, await reachedBy(call, paths));
+    if (command === "diff" && (options.has("-p -u --patch") || !options.has(NAMES_ONLY)))
+      await touchChangedSecrets(call, await reachedBy(call, paths));
   } else if (discardsWork(command, options, args)) {
     call.report("risky", `This git ${command} can discard work that was never committed or pushed.`);
   } else if (command === "config") {
