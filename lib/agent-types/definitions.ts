@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isRecord } from "@/lib/is-record";
 import { MAX_PROMPT_CHARS, nameSchema } from "./templates";
 
 const names = z.array(z.string().min(1)).max(1000);
@@ -17,6 +18,11 @@ export const modelParamsSchema = z.strictObject({
     .describe("Seconds of silence after which a reply counts as stalled."),
 });
 
+/** A parameter that is null is not set. */
+function withoutNulls(params: Record<string, unknown> | null): unknown {
+  return isRecord(params) ? Object.fromEntries(Object.entries(params).filter(([, value]) => value !== null)) : params;
+}
+
 /** The fields of an agent type. An edit names only those it changes. */
 export const definitionEditSchema = z
   .strictObject({
@@ -31,7 +37,7 @@ export const definitionEditSchema = z
       .regex(/^$|^[^:\s]+:\S/, "A model is written provider_id:model_name.")
       .nullable()
       .describe("Empty inherits from the parent session, or takes the session's own."),
-    model_params: modelParamsSchema.nullable(),
+    model_params: z.preprocess(withoutNulls, modelParamsSchema.nullable()),
     max_turns: z.number().int().min(1).nullable().describe("Caps the tool rounds of one turn."),
     include_skills: z.boolean(),
     include_rules: z.boolean(),

@@ -46,7 +46,11 @@ export const workflowSchema = z.strictObject({
 export type Workflow = z.infer<typeof workflowSchema>;
 
 export const timingSchema = z.discriminatedUnion("kind", [
-  z.strictObject({ kind: z.literal("cron"), expr: z.string().trim().max(200), timezone: z.string().trim().max(100) }),
+  z.strictObject({
+    kind: z.literal("cron"),
+    expr: z.string().trim().max(200),
+    timezone: z.string().trim().max(100).default("UTC"),
+  }),
   z.strictObject({ kind: z.literal("interval"), every_minutes: z.number().min(1).max(527_040) }),
   z.strictObject({ kind: z.literal("once"), at: z.iso.datetime({ offset: true }) }),
 ]);

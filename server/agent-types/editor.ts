@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import PQueue from "p-queue";
 import { DEFINITION_DEFAULTS, type DefinitionEdit, type Group } from "@/lib/agent-types/definitions";
-import type { TemplateEdit } from "@/lib/agent-types/templates";
+import { type Template, type TemplateEdit, templateEditSchema } from "@/lib/agent-types/templates";
 import { AppError } from "@/lib/errors";
 import type { GuidanceKind } from "@/lib/guidance";
 import { editConfigText, parseConfig, readConfigText, writeConfigText } from "@/server/store/config-files";
@@ -79,6 +79,16 @@ export class CatalogueEditor {
       const next = templateEdit(rename, withEdit(catalogue.templates[name], edit));
       const removal = rename === name ? [] : templateRemoval(catalogue, name);
       return { file: "prompts_config.json", values: [[["agents", rename], next], ...removal] };
+    });
+  }
+
+  /** Edits a template as it stands when its turn comes, so that edits made at once all count. */
+  changeTemplate(name: string, change: (template: Template) => TemplateEdit): Promise<void> {
+    return this.#edit(({ templates }) => {
+      mustExist("template", templates, name);
+      const template = templates[name] as Template;
+      const next = templateEdit(name, withEdit(template, templateEditSchema.parse(change(template))));
+      return { file: "prompts_config.json", values: [[["agents", name], next]] };
     });
   }
 

@@ -28,6 +28,7 @@ const KINDS: Record<string, AuditKind> = {
   "terminals.create": "command",
   "hostedAgents.signIn": "command",
   "automations.runNow": "command",
+  "POST /api/cron/jobs/:id/run": "command",
   "automations.cancel": "command",
   "automations.decide": "approval",
 };

@@ -103,7 +103,7 @@ class TurnReader {
       id: `${turn.id}:${messageType === "sessionPromptEnd" ? END : `${at.part}:${at.offset}`}`,
       messageType,
       subType,
-      data: { ...data, request_id },
+      data: { ...(messageType === "agentSessionUpdate" && { sessionUpdate: subType }), ...data, request_id },
     });
     if (!this.at) yield event("prompt_start", { request_ids: requestIds }, "sessionPromptStart");
     this.at = at;
@@ -123,7 +123,16 @@ class TurnReader {
         if (described) yield event(...described);
       }
     }
-    if (head.plan.length > 0 && turn.index === head.turnCount - 1 && this.#changed("plan", head.plan)) {
+    const isLatest = turn.index === head.turnCount - 1;
+    if (head.commands.length > 0 && isLatest && this.#changed("commands", head.commands)) {
+      const availableCommands = head.commands.map(({ name, description, hint }) => ({
+        name,
+        description,
+        input: hint ? { hint } : null,
+      }));
+      yield event("available_commands_update", { availableCommands });
+    }
+    if (head.plan.length > 0 && isLatest && this.#changed("plan", head.plan)) {
       yield event("plan", { entries: head.plan.map((entry) => ({ ...entry, priority: "medium" })) });
     }
     if (turn.outcome) {

@@ -32,20 +32,25 @@ async function setUp() {
 test("the documented curl and grpcurl examples run", async () => {
   const { model, exec } = await setUp();
   model.reply("Describe", "A small project.");
-  const page = readFileSync(join(packageRoot, "docs/api.md"), "utf8");
+  const exampleOf = (page, tool) =>
+    readFileSync(join(packageRoot, `docs/${page}.md`), "utf8")
+      .split(`\`\`\`sh ${tool}\n`)[1]
+      .split("```")[0];
   for (const [tool, received] of [
     ["curl", { system: "Answer in one sentence." }],
     ["grpcurl", { prompt: "Briefly: Describe this project" }],
   ]) {
     const { code, stdout, stderr } = await exec("bash", [
       "-ec",
-      `cd "$0"\n${page.split(`\`\`\`sh ${tool}\n`)[1].split("```")[0]}`,
+      `cd "$0"\n${exampleOf("api", tool)}`,
       join(packageRoot, "config/proto"),
     ]);
     expect([code, stderr]).toEqual([0, ""]);
     expect(stdout).toMatch(/prompt_start[\s\S]*A small[\s\S]*end_turn/);
     expect(model.requests().at(-1)).toMatchObject(received);
   }
+  const { stdout } = await exec("bash", ["-ec", exampleOf("automation", "curl")]);
+  expect(JSON.parse(stdout)).toMatchObject({ success: true, job: { name: "Weekday notes" } });
 });
 
 test("gRPC has the same sign-in, rules and refusals", async () => {

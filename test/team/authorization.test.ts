@@ -117,7 +117,12 @@ test("every procedure and gRPC method declares a rule, and no rule lets a viewer
   const forGuests = procedures.filter(
     ({ name, rule }) => allows("a watch link", rule) && !name.startsWith("presence."),
   );
-  expect(forGuests.map(({ name }) => name)).toEqual(["account.rights", "sessions.watch", "sessions.turns"]);
+  expect(forGuests.map(({ name }) => name)).toEqual([
+    "account.rights",
+    "sessions.watch",
+    "sessions.turns",
+    "store.reachable",
+  ]);
 });
 
 test("each caller gets what each rule says, on every interface", { timeout: 90_000 }, async () => {
@@ -172,6 +177,7 @@ test("each caller gets what each rule says, on every interface", { timeout: 90_0
     "/agent/stop": { project_id: workspaceId },
     "/api/sessions/:id/requests/:request": { answer: { kind: "reject" } },
     "/api/sessions/:id/undo": { turn_id: "none" },
+    "/api/cron/jobs": { name: "Past", prompt: "hello", schedule: { kind: "once", at: "2020-01-01T00:00:00Z" } },
   };
   const guarded = [...routes].filter(([, rule]) => rule?.right);
   // Last, since it ends the caller's cookie.

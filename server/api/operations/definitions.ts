@@ -1,52 +1,12 @@
 import { z } from "zod";
 import { definitionEditSchema, groupSchema } from "@/lib/agent-types/definitions";
-import { nameSchema, templateEditSchema } from "@/lib/agent-types/templates";
+import { nameSchema } from "@/lib/agent-types/templates";
 import { AppError } from "@/lib/errors";
 import { type GuidanceKind, guidanceFieldsSchema } from "@/lib/guidance";
-import type { CatalogueEditor } from "@/server/agent-types/editor";
-import type { Services } from "@/server/services";
-import { type Operation, operation } from "./operation";
+import { editing, nothing, reading, rename } from "./catalogue";
+import type { Operation } from "./operation";
 
-type Route<Input> = Pick<Operation<Input>, "method" | "path" | "summary" | "input">;
-
-const nothing = z.strictObject({});
-const doneSchema = z.object({ success: z.literal(true), message: z.string() });
-const rename = nameSchema.optional().describe("A new name.");
 const listedType = definitionEditSchema.omit({ provider_type: true }).extend({ agent_type: z.string() });
-
-function reading<Input>(
-  tag: string,
-  route: Omit<Route<Input>, "method">,
-  output: z.ZodType,
-  read: (input: Input, services: Services) => unknown,
-): Operation {
-  return operation({
-    ...route,
-    tag,
-    output,
-    method: "GET",
-    right: "view",
-    handle: (input, { services }) => read(input, services),
-  });
-}
-
-function editing<Input>(
-  tag: string,
-  route: Route<Input>,
-  edit: (input: Input, editor: CatalogueEditor, services: Services) => Promise<void>,
-): Operation {
-  return operation({
-    ...route,
-    tag,
-    right: "admin",
-    output: doneSchema,
-    async handle(input, { services }) {
-      await edit(input, await services.agentTypes.editor(), services);
-      return { success: true, message: "Done. It applies to new sessions." };
-    },
-  });
-}
-
 const TYPES = "Agent types";
 const typePath = "/api/agent-definitions/{agent_type}";
 const typeName = z.strictObject({ agent_type: nameSchema });
@@ -111,6 +71,23 @@ const typeOperations = [
   ),
   editing(
     TYPES,
+    {
+      method: "PUT",
+      path: `${typePath}/visibility`,
+      summary: "Change which groups of skills and rules it sees",
+      input: definitionEditSchema
+        .pick({ visible_skill_group_ids: true, visible_rule_group_ids: true })
+        .extend(typeName.shape)
+        .refine((given) => Object.keys(given).length > 1, "Give visible_skill_group_ids or visible_rule_group_ids."),
+    },
+    ({ agent_type, ...edit }, editor, { agentTypes }) => {
+      if (!agentTypes.catalogue().types[agent_type])
+        throw new AppError("not_found", `There is no agent type "${agent_type}".`);
+      return editor.saveType(agent_type, edit);
+    },
+  ),
+  editing(
+    TYPES,
     { method: "DELETE", path: typePath, summary: "Delete an agent type that nothing uses", input: typeName },
     ({ agent_type }, editor) => editor.deleteType(agent_type),
   ),
@@ -122,46 +99,6 @@ const typeOperations = [
       const tools = await agentTypes.tools();
       return { tools, groups: [...new Set(tools.map((tool) => tool.group_id))], total: tools.length };
     },
-  ),
-];
-
-const TEMPLATES = "Prompt templates";
-const templatePath = "/api/prompt-templates/{name}";
-const templateName = z.strictObject({ name: nameSchema });
-
-const templateOperations = [
-  reading(
-    TEMPLATES,
-    { path: "/api/prompt-templates", summary: "List the templates", input: nothing },
-    z.object({ templates: z.array(z.string()) }),
-    (_, { agentTypes }) => ({
-      templates: Object.keys(agentTypes.catalogue().templates),
-    }),
-  ),
-  reading(
-    TEMPLATES,
-    { path: templatePath, summary: "One template", input: templateName },
-    templateEditSchema,
-    ({ name }, { agentTypes }) => {
-      const template = agentTypes.catalogue().templates[name];
-      if (!template) throw new AppError("not_found", `There is no template "${name}".`);
-      return template;
-    },
-  ),
-  editing(
-    TEMPLATES,
-    {
-      method: "PUT",
-      path: templatePath,
-      summary: "Change the fields given, creating the template if need be. sections is the whole list.",
-      input: templateEditSchema.extend({ ...templateName.shape, rename }),
-    },
-    ({ name, rename, ...edit }, editor) => editor.saveTemplate(name, edit, { rename }),
-  ),
-  editing(
-    TEMPLATES,
-    { method: "DELETE", path: templatePath, summary: "Delete a template that nothing uses", input: templateName },
-    ({ name }, editor) => editor.deleteTemplate(name),
   ),
 ];
 
@@ -216,7 +153,6 @@ function guidanceOperations(kind: GuidanceKind): Operation[] {
 
 export const definitionOperations: Operation[] = [
   ...typeOperations,
-  ...templateOperations,
   ...guidanceOperations("skill"),
   ...guidanceOperations("rule"),
 ];

@@ -4,9 +4,17 @@ import { chatOperations } from "./chat";
 import { definitionOperations } from "./definitions";
 import { openApiDocument } from "./openapi";
 import { type Operation, operationRoutes } from "./operation";
+import { scheduleOperations } from "./schedules";
 import { sessionOperations } from "./sessions";
+import { templateOperations } from "./templates";
 
-export const OPERATIONS: Operation[] = [...chatOperations, ...sessionOperations, ...definitionOperations];
+export const OPERATIONS: Operation[] = [
+  ...chatOperations,
+  ...sessionOperations,
+  ...definitionOperations,
+  ...templateOperations,
+  ...scheduleOperations,
+];
 
 const REFERENCE_POLICY =
   "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'";
