@@ -25,6 +25,7 @@ export function useStickToBottom(
     let following = true;
     let seen = { top: 0, end: 0 };
     let gestureAt = Number.NEGATIVE_INFINITY;
+    let leapAt = Number.NEGATIVE_INFINITY;
     const measure = () => ({ top: scroller.scrollTop, end: scroller.scrollHeight - scroller.clientHeight });
     const follow = (value: boolean): void => {
       following = value;
@@ -35,8 +36,17 @@ export function useStickToBottom(
     const noticeMove = (): void => {
       const now = measure();
       const movedUp = seen.top - now.top - Math.max(0, seen.end - now.end);
-      const enough = performance.now() - gestureAt < GESTURE_MS ? 0.5 : scroller.clientHeight / 2;
-      if (movedUp > enough && now.end - now.top > 1) follow(false);
+      const isRecent = (time: number): boolean => performance.now() - time < GESTURE_MS;
+      const far = scroller.clientHeight / 2;
+      if (Math.abs(now.end - seen.end) > far) leapAt = performance.now();
+      const left = movedUp > (isRecent(gestureAt) ? 0.5 : far) && now.end - now.top > 1;
+      // When many rows come at once, the virtualiser corrects its guess of their heights by scrolling, however far.
+      if (left && following && isRecent(leapAt) && !isRecent(gestureAt)) {
+        scroller.scrollTop = scroller.scrollHeight;
+        seen = measure();
+        return;
+      }
+      if (left) follow(false);
       else if (now.top > seen.top && now.end - now.top <= NEAR_BOTTOM_PX) follow(true);
       seen = now;
     };
