@@ -1,4 +1,4 @@
-// Runs every property test of the project far longer than `npm test` does, on new inputs.
+// Runs the property tests far longer than `npm test` does, on new inputs.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
@@ -11,8 +11,8 @@ export default defineConfig({
   resolve: { alias: { "@/": `${root}/` } },
   test: {
     include: files.toString().trim().split("\n"),
-    // Each of their runs starts a server, and they have a count of their own.
-    exclude: ["**/interleaving.test.ts"],
+    // These try no parser, and each of their runs needs a server or a database.
+    exclude: ["test/{composer,documents,review,store}/**", "server/{memory,sessions}/**"],
     setupFiles: "test/fuzz/more-runs.ts",
     testTimeout: 0,
     expect: { poll: { timeout: 20_000 } },
