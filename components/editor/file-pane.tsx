@@ -4,7 +4,7 @@ import { useOnline } from "@/components/api/client";
 import { t } from "@/components/i18n";
 import { Button } from "@/components/ui/button";
 import { lazyComponent } from "@/components/ui/lazy";
-import { EmptyState, Loading } from "@/components/ui/states";
+import { EmptyState, Loading, Unanswered } from "@/components/ui/states";
 import type { DocumentClient, DocumentState } from "@/lib/documents/client";
 import { CodeEditor } from "./code-editor";
 import { useFileStat } from "./disk-file";
@@ -71,7 +71,7 @@ function Refused({
   refusal: NonNullable<DocumentState["refusal"]>;
 }): ReactNode {
   const { path } = client;
-  const stat = useFileStat(path);
+  const { stat, error } = useFileStat(path);
   const version = stat && `${stat.modifiedAt} ${stat.size}`;
   // The file may have come back, or become text.
   useEffect(() => {
@@ -86,5 +86,5 @@ function Refused({
     );
   }
   if (refusal.reason === "missing" || stat === null) return <MissingFile path={path} />;
-  return stat ? <ExcerptView path={path} stat={stat} reason={refusal.reason} /> : <Loading />;
+  return stat ? <ExcerptView path={path} stat={stat} reason={refusal.reason} /> : <Unanswered error={error} />;
 }

@@ -5,7 +5,7 @@ import { downloadFile, rawUrl } from "@/components/files/raw-url";
 import { t } from "@/components/i18n";
 import { Button, IconButton } from "@/components/ui/button";
 import { formatSize } from "@/components/ui/format";
-import { EmptyState, Loading } from "@/components/ui/states";
+import { EmptyState, Unanswered } from "@/components/ui/states";
 import { nameOf } from "@/lib/files";
 import { useFileStat } from "./disk-file";
 
@@ -16,8 +16,8 @@ export function MissingFile({ path }: { path: string }): ReactNode {
 }
 
 export function MediaView({ path, kind }: { path: string; kind: "image" | "pdf" }): ReactNode {
-  const stat = useFileStat(path);
-  if (stat === undefined) return <Loading />;
+  const { stat, error } = useFileStat(path);
+  if (stat === undefined) return <Unanswered error={error} />;
   if (stat === null) return <MissingFile path={path} />;
   const src = rawUrl(path, { version: `${stat.modifiedAt}-${stat.size}` });
   if (kind === "image") return <ImageView src={src} path={path} size={stat.size} />;
