@@ -15,6 +15,7 @@ import type {
 import type { AgentHost, AgentUpdate, PermissionRequest, PermissionResult } from "@/server/agents/types";
 import type { TurnRef } from "@/server/checkpoints/types";
 import type { Deps } from "@/server/services";
+import { unlessStranded } from "@/server/workspaces/unless-stranded";
 import { activityOf, isAccountedFor, WRITING_KINDS } from "./activity";
 import type { AgentSlot, Lease } from "./agent-slot";
 import { buildMessages, type LeadIn, leadIn } from "./compose";
@@ -30,6 +31,10 @@ import { openTurn } from "./summary";
 const STOP_GRACE_MS = 3000;
 
 const NO_CHANGES: TurnChanges = { files: [], total: 0, gap: null };
+const UNSEEN_CHANGES = {
+  ...NO_CHANGES,
+  gap: "The workspace's pod was not running, so this turn's changes are not listed.",
+};
 
 export type TurnDeps = Deps<"workspaces" | "checkpoints" | "prompts" | "policy" | "extensions" | "backends" | "log"> & {
   pacer: Pacer;
@@ -86,8 +91,12 @@ export class RunningTurn implements AgentHost {
     this.#recorder.close();
     const stopped = this.#abort.signal.aborted;
     const context = this.#remember();
-    if (outcome === null) await slot.release();
-    const changes = await (this.#checkpoint?.then(() => this.#endCheckpoint()) ?? NO_CHANGES);
+    const settle = async (): Promise<TurnChanges> => {
+      if (outcome === null) await slot.release();
+      return this.#checkpoint?.then(() => this.#endCheckpoint()) ?? NO_CHANGES;
+    };
+    const settled = await unlessStranded(settle(), this.deps.workspaces, this.#ref.workspaceId, this.#abort.signal);
+    const changes = settled ?? (this.#prompted ? UNSEEN_CHANGES : NO_CHANGES);
     return { outcome: outcome === null || stopped ? { reason: this.#stoppedAs } : outcome, context, changes };
   }
 
