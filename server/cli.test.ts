@@ -34,3 +34,16 @@ test("each mistake at start gives one clear line", async () => {
   expect(run(server, "--help").stdout).toContain("--data-dir");
   expect((await fetch(`${server.url}health`)).status).toBe(200);
 });
+
+test("the page may load from, and connect to, no other host", async () => {
+  const server = await startServer();
+  onTestFinished(server.dispose);
+  const response = await server.fetch("/");
+  const directives = response.headers.get("content-security-policy").split("; ");
+  expect(directives).toContain("default-src 'self'");
+  // Only the app preview's frame has another origin.
+  expect(directives.filter((directive) => /https?:|wss?:|\*/.test(directive))).toEqual([
+    "frame-src 'self' http: https:",
+  ]);
+  expect(await response.text()).not.toMatch(/(src|href)="(https?:)?\/\//);
+});

@@ -199,6 +199,9 @@ test("the documented files load as people save them, and an edit keeps their com
   expect((await app.api.sessions.describe.query({ sessionId: session_id })).config.promptVersion).toBe("terse");
   app.write("Cargo.toml", "[package]");
   expect((await run({ new_session: true })).request.system).toContain("clippy");
+  expect(await app.api.agentTypes.versionResults.query()).toMatchObject([
+    { agentType: "main", version: "terse", sessions: 2, turns: 2, failed: 0 },
+  ]);
 
   await put("agent-definitions/coder", { ...(await types()).coder, max_turns: 7 });
   const saved = readFileSync(join(folder, "agents_config.json"), "utf8");
