@@ -10,11 +10,11 @@ import { now, percentile } from "../stats";
 import { generateWorkspace } from "../workspace";
 import { Browser } from "./browser";
 
-export const BROWSERS = 2000;
-export const WORKSPACES = 20;
+const BROWSERS = 2000;
+const WORKSPACES = 20;
 const SESSION_STEPS = [100, 250, 500];
-export const VIEWERS_PER_SESSION = 4;
-export const CHUNKS_PER_SECOND = 20;
+const VIEWERS_PER_SESSION = 4;
+const CHUNKS_PER_SECOND = 20;
 const PEOPLE_PER_WORKSPACE = 2;
 const FILES_PER_WORKSPACE = 100;
 /** No reply ends before the run does. */

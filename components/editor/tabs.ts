@@ -5,7 +5,7 @@ import { persist } from "zustand/middleware";
 import { workspaceId } from "@/components/api/boot";
 import { movedPath } from "@/lib/documents/paths";
 
-export const MAX_GROUPS = 3;
+const MAX_GROUPS = 3;
 const MAX_REMEMBERED_FILES = 50;
 
 /** A file, a rendered Markdown or SVG file, or a view by its id. */

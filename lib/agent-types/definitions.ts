@@ -4,7 +4,7 @@ import { MAX_PROMPT_CHARS, nameSchema } from "./templates";
 
 const names = z.array(z.string().min(1)).max(1000);
 
-export const modelParamsSchema = z.strictObject({
+const modelParamsSchema = z.strictObject({
   thinking_enabled: z.boolean().optional(),
   thinking_budget: z.number().int().min(1024).optional(),
   reasoning_effort: z.enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"]).optional(),

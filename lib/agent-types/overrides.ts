@@ -4,7 +4,7 @@ import { modeSchema } from "@/lib/session/inputs";
 import { MAX_MESSAGE_CHARS } from "@/lib/session/limits";
 import { MAX_PROMPT_CHARS } from "./templates";
 
-export const USER_PROMPT_PLACEHOLDER = "{user_prompt}";
+const USER_PROMPT_PLACEHOLDER = "{user_prompt}";
 
 /** Process arguments and variables cannot hold a NUL. */
 const word = z

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { modeSchema } from "@/lib/session/inputs";
 
-export const MAX_NODES = 50;
+const MAX_NODES = 50;
 const MAX_TEXT_CHARS = 100_000;
 
 const name = z.string().trim().min(1).max(100);

@@ -2,7 +2,7 @@ import { AppError } from "@/lib/errors";
 
 export const MAX_SEARCH_MATCHES = 10_000;
 /** A longer match is shown cut short, and so cannot be replaced. */
-export const MAX_MATCH_CHARS = 2000;
+const MAX_MATCH_CHARS = 2000;
 const CHARS_BEFORE = 60;
 const CHARS_AFTER = 140;
 /** A long line is searched in windows, so this far in, a match with nothing after it may only end its window. */

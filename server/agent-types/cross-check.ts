@@ -6,7 +6,7 @@ import type { OptionCheck } from "@/server/extensions";
 import type { Catalogue } from "./catalogue";
 
 export const INTERNAL_TYPES = ["main", "compressor"];
-export const INTERNAL_TEMPLATES = ["main", "subagent", "compressor", "title", "plan_mode"];
+const INTERNAL_TEMPLATES = ["main", "subagent", "compressor", "title", "plan_mode"];
 
 /** What exists outside the catalogue. */
 export interface Known {

@@ -5,7 +5,7 @@ import { createEmitter } from "@/lib/emitter";
 import type { Deps } from "@/server/services";
 
 export const AUDIT_PAGE = 50;
-export const MAX_AUDIT_CHARS = 20_000;
+const MAX_AUDIT_CHARS = 20_000;
 const MAX_NAME_CHARS = 320;
 /** Anyone who can reach the server can fail to sign in, and must not be able to fill its disk that way. */
 export const MAX_FAILED_SIGN_INS_A_MINUTE = 60;

@@ -3,7 +3,7 @@ import { AppError } from "@/lib/errors";
 import { latest } from "@/lib/latest";
 import type { Runner } from "@/server/runner/types";
 
-export const MAX_LISTED_ENTRIES = 100_000;
+const MAX_LISTED_ENTRIES = 100_000;
 /** How long a folder is left alone after a listing, for each entry: a second for the largest. */
 const REST_MS_PER_ENTRY = 0.01;
 

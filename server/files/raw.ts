@@ -8,7 +8,7 @@ const INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src d
 const PDF_POLICY = "script-src 'none'; frame-ancestors 'self'";
 
 /** Only media keep their type. HTML, scripts and styles go out as text, so that our origin never runs or loads them. */
-export async function safeType(name: string): Promise<string> {
+async function safeType(name: string): Promise<string> {
   const { default: mime } = await import("mime/lite");
   const type = mime.getType(name) ?? (name.endsWith(".ico") ? "image/x-icon" : "");
   const isMedia = /^(image|audio|video)\//.test(type) && type !== "video/mp2t";

@@ -13,7 +13,7 @@ const CALL_LIMIT_MS = 120_000;
 
 export type HostDeps = Deps<"db" | "log" | "extensions" | "providers" | "policy" | "sessionTools" | "memory">;
 
-export class ExpectedError extends AppError {
+class ExpectedError extends AppError {
   constructor(message: string) {
     super("unavailable", message);
   }

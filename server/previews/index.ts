@@ -4,7 +4,7 @@ import type { Deps } from "@/server/services";
 import type { Gateway, Visit } from "./gateway";
 import { previewOrigin, previewPorts } from "./settings";
 
-export const MAX_PREVIEWS = 16;
+const MAX_PREVIEWS = 16;
 
 export interface PreviewRequest extends Pick<Visit, "hold"> {
   workspaceId: string;

@@ -13,10 +13,10 @@ import { fitPicture, isPictureName } from "@/server/uploads/pictures";
 
 export const MAX_INLINE_FILE_BYTES = 200 * 1024;
 /** About 100,000 tokens. What does not fit goes by reference. */
-export const MAX_INLINE_CHARS = 400_000;
+const MAX_INLINE_CHARS = 400_000;
 /** In base64 this stays under 20 MB, the smallest request that a provider accepts. */
-export const MAX_BLOB_BYTES = 12 * 1024 * 1024;
-export const MAX_LISTED_ENTRIES = 500;
+const MAX_BLOB_BYTES = 12 * 1024 * 1024;
+const MAX_LISTED_ENTRIES = 500;
 
 export type LoaderDeps = Deps<"workspaces" | "documents" | "uploads">;
 

@@ -9,7 +9,7 @@ import { createStaging, isStagingName } from "./staging";
 import type { Files, FolderEntry } from "./types";
 
 /** The most that one read returns. Larger files are read in ranges. */
-export const MAX_READ_BYTES = 256 * 2 ** 20;
+const MAX_READ_BYTES = 256 * 2 ** 20;
 
 /** Leaves no half-made copy behind. The destination must not exist. */
 async function copyWhole(source: string, destination: string): Promise<void> {

@@ -12,7 +12,7 @@ import { type Group, ProcessGroups, TAG_VARIABLE } from "./process-groups";
 import type { ExecResult, Exit, Process, Runner, SpawnOptions } from "./types";
 import { readableOf, writableOf } from "./web-streams";
 
-export const MAX_EXEC_OUTPUT_BYTES = 256 * 2 ** 20;
+const MAX_EXEC_OUTPUT_BYTES = 256 * 2 ** 20;
 const MAX_EXEC_ERROR_BYTES = 2 ** 20;
 /** How long output may follow the exit. A daemon that the command started can hold its pipes open for ever. */
 const TRAILING_OUTPUT_MS = 2000;

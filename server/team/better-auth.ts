@@ -13,7 +13,7 @@ import type { Oidc } from "./oidc";
 import type { Roster } from "./roster";
 
 const SIGN_IN_DAYS = 30;
-export const OIDC_PROVIDER = "oidc";
+const OIDC_PROVIDER = "oidc";
 
 interface Parts {
   roster: Roster;

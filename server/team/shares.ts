@@ -8,7 +8,7 @@ import type { TeamTables } from "@/server/store/migrations/team";
 import type { Connections } from "./connections";
 import type { Report } from "./events";
 
-export const MAX_LINKS_PER_SESSION = 100;
+const MAX_LINKS_PER_SESSION = 100;
 
 export type Share = TeamTables["shares"];
 

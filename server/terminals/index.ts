@@ -6,7 +6,7 @@ import type { SpawnOptions, TerminalSize } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 import type { Terminal } from "./terminal";
 
-export const MAX_TERMINALS = 32;
+const MAX_TERMINALS = 32;
 /** A shell that fails sooner than this keeps its tab, so that the reason can be read. */
 const FAILED_START_MS = 1000;
 

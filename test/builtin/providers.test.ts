@@ -2,10 +2,11 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { completeAddress } from "@/server/providers/provider";
+import { serveOnLoopback } from "@/test/support/stand-ins";
 import { startApp } from "../support/app";
 import { openChat } from "../support/chat";
 import { freePort } from "../support/proxy";
-import { serve, setUp } from "./support";
+import { setUp } from "./support";
 
 const KEY = "sk-a-key-for-this-test";
 const builtin = (app) => app.services.backends.get("builtin").status();
@@ -13,7 +14,7 @@ const builtin = (app) => app.services.backends.get("builtin").status();
 /** Lists models in the three formats, to those who bring the key. */
 async function listingServer({ publicList = false } = {}) {
   const keys = [];
-  const url = await serve(({ headers, url: path }, response) => {
+  const url = await serveOnLoopback(({ headers, url: path }, response) => {
     const key = headers["x-api-key"] ?? headers["x-goog-api-key"] ?? headers.authorization?.replace("Bearer ", "");
     keys.push(key);
     const isList = /^\/v1(beta)?\/models(\?|$)/.test(path);
@@ -104,7 +105,7 @@ test("a key is tested, stored encrypted, never shown, and never sent to a change
   await expect(save({ id: "anthropic", kind: "anthropic", baseUrl: elsewhere.url })).rejects.toThrow(
     "Enter the key again",
   );
-  const moved = await serve((request, response) =>
+  const moved = await serveOnLoopback((request, response) =>
     response.writeHead(307, { location: elsewhere.url + request.url }).end(),
   );
   await expect(save({ kind: "anthropic", baseUrl: moved, apiKey: KEY })).rejects.toThrow("redirects elsewhere");
@@ -140,7 +141,7 @@ test("a server that is down, is no model server, or lists its models to anyone i
   const app = await startApp();
   const save = (baseUrl, apiKey?) => app.api.providers.save.mutate({ kind: "local", baseUrl, apiKey });
   await expect(save(`127.0.0.1:${await freePort()}`)).rejects.toThrow("cannot be reached (ECONNREFUSED)");
-  await expect(save(await serve((_, response) => response.end("<html>")))).rejects.toThrow("lists no models");
+  await expect(save(await serveOnLoopback((_, response) => response.end("<html>")))).rejects.toThrow("lists no models");
   await expect(save("ftp://example.test")).rejects.toThrow("not an http or https URL");
   await expect(save((await listingServer({ publicList: true })).url, "wrong-key")).rejects.toThrow(
     "rejected the API key",

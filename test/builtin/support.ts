@@ -1,6 +1,3 @@
-import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
-import type { AddressInfo } from "node:net";
 import { onTestFinished } from "vitest";
 import type { SessionConfig } from "@/lib/session/inputs";
 import type { Turn } from "@/lib/session/types";
@@ -61,16 +58,6 @@ export async function setUp({
   }
 
   return { model, app, chat, begin, run, agentWith };
-}
-
-export async function serve(listener: RequestListener): Promise<string> {
-  const server = createServer(listener);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    server.close();
-    server.closeAllConnections();
-  });
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 export const noticesOf = (turn: Turn) => turn.parts.flatMap((part) => (part.type === "notice" ? [part.text] : []));

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import iconv from "iconv-lite";
 import sharp from "sharp";
 import { expect, test } from "vitest";
-import { call, cardsOf, serve, setUp } from "./support";
+import { serveOnLoopback } from "@/test/support/stand-ins";
+import { call, cardsOf, setUp } from "./support";
 
 const edit = (path, old_string, new_string, more = {}) => call("edit_file", { path, old_string, new_string, ...more });
 const read = (path, more = {}) => call("read_file", { path, ...more });
@@ -202,12 +203,12 @@ test("pnpm publish is denied and pnpm install runs", async () => {
 
 test("fetch asks first, asks again only for another host, and runs alongside other reads", async () => {
   const hits = [];
-  const other = await serve((request, response) => {
+  const other = await serveOnLoopback((request, response) => {
     hits.push(request.url);
     response.setHeader("content-type", "text/html; charset=iso-8859-1");
     response.end(Buffer.from("<script>x()</script><h1>Caf\xe9</h1><a href='/next'>More</a>", "latin1"));
   });
-  const first = await serve((request, response) => {
+  const first = await serveOnLoopback((request, response) => {
     response.writeHead(302, { location: request.url === "/" ? "/same-host" : `${other}/page` }).end();
   });
   const { chat, begin } = await setUp({ files: { "a.txt": "a" } });

@@ -2,8 +2,9 @@ import { text as readText } from "node:stream/consumers";
 import sharp from "sharp";
 import { expect, test } from "vitest";
 import type { WireFormat } from "@/server/providers/types";
+import { serveOnLoopback } from "@/test/support/stand-ins";
 import { openChat, replyOf } from "../support/chat";
-import { call, serve, setUp } from "./support";
+import { call, setUp } from "./support";
 
 const KEY = "key-for-this-test";
 
@@ -148,7 +149,7 @@ test("a stream that ends quietly, or holds an error, is never taken for a finish
     "/v1/chat/completions": ['data: {"choices":[{"delta":{"content":"Half"}}]}\n\n'],
     [FORMATS[3].path]: ['data: {"candidates":[{"content":{"parts":[{"text":"Half"}]}}]}\n\n'],
   };
-  const url = await serve((request, response) => response.end(bodies[request.url]?.shift()));
+  const url = await serveOnLoopback((request, response) => response.end(bodies[request.url]?.shift()));
   const { app } = await setUp({ env: { WHEELHOUSE_SMALL_MODEL: "anthropic:small" } });
   for (const { format, name } of FORMATS) {
     const turn = await openChat(app, { model: plugIn(app, format, url, name) }).say("hello");
@@ -180,7 +181,7 @@ test("signed and encrypted reasoning goes back to the provider that made it, als
     google: [gemini([{ functionCall: { name: "list_files", args: {} }, thoughtSignature: "SEALED" }]), gemini([])],
   };
   const bodies = [];
-  const url = await serve(async (request, response) => {
+  const url = await serveOnLoopback(async (request, response) => {
     const body = await readText(request);
     bodies.push(body);
     response.end(replies[request.url === "/v1/responses" ? "openai" : "google"][body.includes("a.txt") ? 1 : 0]);

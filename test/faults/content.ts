@@ -1,6 +1,6 @@
 // Everything that a run writes carries its own number, so a checker can tell a whole copy from a cut or doubled one.
 
-export const REPLY_WORDS = 40;
+const REPLY_WORDS = 40;
 /** Saved again and again, and edited by agents. */
 export const SAVED_FILE = "saved.txt";
 /** Unsaved until the end, while another program adds to it on disk. */

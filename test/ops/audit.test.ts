@@ -3,8 +3,8 @@ import { AUDIT_PAGE, createAudit, MAX_FAILED_SIGN_INS_A_MINUTE } from "@/server/
 import { startApp } from "@/test/support/app";
 import { openChat } from "@/test/support/chat";
 import { postJson } from "@/test/support/people";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { startTeam } from "@/test/support/team";
-import { scriptedModel } from "./setup";
 
 const bash = (command) => ({ tools: [{ name: "bash", input: { command } }] });
 const lines = ({ entries }) =>

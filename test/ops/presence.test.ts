@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { applyDelta } from "@/lib/deltas";
 import { SHARE_PARAMETER } from "@/lib/team";
 import { openChat } from "@/test/support/chat";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { startTeam } from "@/test/support/team";
-import { scriptedModel } from "./setup";
 
 /** A browser tab, with everything that it has been told. */
 async function openTab({ api }, tabId = "tab") {

@@ -22,7 +22,7 @@ import { startApp as startTestApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
 import { connect } from "@/test/support/client";
 import { CLI, startServer } from "@/test/support/process";
-import { scriptedModel } from "./setup";
+import { scriptedModel } from "@/test/support/stand-ins";
 
 function wheelhouse({ env, base }, ...args): Promise<{ code: unknown; output: string }> {
   return new Promise((resolve) => {

@@ -4,7 +4,7 @@ import WebSocket from "ws";
 import { reduce } from "@/lib/session/reducer";
 import { startApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
-import { scriptedModel } from "./setup";
+import { scriptedModel } from "@/test/support/stand-ins";
 
 const MIB = 2 ** 20;
 const PIECE = 64 * 1024;

@@ -7,11 +7,11 @@ import { backUp } from "@/server/ops/backup";
 import { moveToPostgres } from "@/server/ops/postgres";
 import { restore } from "@/server/ops/restore";
 import { openSqlite } from "@/server/store/sqlite";
-import { scriptedModel } from "@/test/ops/setup";
 import { startApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
 import { connect } from "@/test/support/client";
 import { queryPostgres } from "@/test/support/postgres";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { AWKWARD, contentsOf, fillEachTable, launch, newDatabase, newScratch, openTestStore } from "./support";
 
 const episode = (content) => ({ type: "bug_fix", content, source: "", group_id: "g" });

@@ -3,10 +3,10 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { sql } from "kysely";
 import { expect, onTestFinished, test } from "vitest";
 import { EmbeddedStore } from "@/server/memory/embedded";
-import { scriptedModel } from "@/test/ops/setup";
 import { startApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
 import { queryPostgres, sharedPostgres } from "@/test/support/postgres";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { newDatabase, openTestStore } from "./support";
 
 /** Stands between the store and PostgreSQL, and cuts the connection at a chosen statement. */

@@ -1,11 +1,11 @@
 import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { scriptedModel } from "@/test/ops/setup";
 import { openChat, replyOf } from "@/test/support/chat";
 import { connect } from "@/test/support/client";
 import { POSTGRES_PASSWORD, queryPostgres, sharedPostgres } from "@/test/support/postgres";
 import { startServer } from "@/test/support/process";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { launch } from "./support";
 
 async function startLeader() {

@@ -1,4 +1,5 @@
 /** One suite, run on SQLite and on PostgreSQL. */
+
 import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
@@ -10,9 +11,9 @@ import { EmbeddedStore } from "@/server/memory/embedded";
 import { isPostgres } from "@/server/store/engine";
 import { loadSettings } from "@/server/store/settings";
 import { Ledger } from "@/server/usage/ledger";
-import { scriptedModel } from "@/test/ops/setup";
 import { startApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { startTeam } from "@/test/support/team";
 import { AWKWARD, contentsOf, fillEachTable, newDatabase, openTestStore } from "./support";
 

@@ -43,7 +43,7 @@ export async function openTestStore(url: string | null, dataDir = newScratch().d
  * A row for each table that the migrations make, parents first. All its texts are `text`, so references hold, and
  * its numbers need 64 bits.
  */
-export async function rowForEachTable(text: string, n = 1) {
+async function rowForEachTable(text: string, n = 1) {
   const db = await openSqlite(":memory:");
   const { rows: columns } = await sql<{ table: string; name: string; type: string }>`
     select t.name as "table", c.name, lower(c.type) as type from sqlite_master t, pragma_table_info(t.name) c

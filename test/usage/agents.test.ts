@@ -5,8 +5,9 @@ import { agentEnv, installAgents } from "@/test/agents/setup";
 import { DIALECTS } from "@/test/contract/dialects";
 import { startWithAgents } from "@/test/contract/harness";
 import { openChat, replyOf } from "@/test/support/chat";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { startTeam } from "@/test/support/team";
-import { NOW, OWN_KEY, scriptedModel, TEAM_KEY } from "./support";
+import { NOW, OWN_KEY, TEAM_KEY } from "./support";
 
 /** The command's own variables, and those of the agent that started it. */
 const SHOW_ENVIRONMENTS = "env | cat - /proc/$PPID/environ /proc/$PPID/cmdline > seen.txt";

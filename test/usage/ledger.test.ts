@@ -4,8 +4,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { addDays, monthStart } from "@/lib/days";
 import { startApp } from "@/test/support/app";
 import { openChat, replyOf } from "@/test/support/chat";
+import { scriptedModel } from "@/test/support/stand-ins";
 import { startTeam } from "@/test/support/team";
-import { keysFor, NOW, OWN_KEY, scriptedModel, TEAM_KEY } from "./support";
+import { keysFor, NOW, OWN_KEY, TEAM_KEY } from "./support";
 
 /** 60 cents at the list price of the scripted default model. */
 const COSTLY = { input: 100_000, output: 20_000 };

@@ -3,8 +3,9 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { providerFromRequest } from "@/server/providers/provider";
 import type { WireFormat } from "@/server/providers/types";
+import { scriptedModel, serveOnLoopback } from "@/test/support/stand-ins";
 import { startTeam, type TestTeam } from "@/test/support/team";
-import { NOW, scriptedModel, serveOnLoopback, TEAM_KEY } from "./support";
+import { NOW, TEAM_KEY } from "./support";
 
 const messages = [{ role: "user", content: "hello" }];
 const MESSAGE = { model: "claude-sonnet-4-5", max_tokens: 9, messages, stream: true };

@@ -5,7 +5,7 @@ const DYNAMIC: Piece = { type: "dynamic" };
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "\\": "\\", "'": "'", '"': '"' };
 
 /** Takes the quoting off one syntax node. */
-export function piecesOf(node: Node): Piece[] {
+function piecesOf(node: Node): Piece[] {
   switch (node.type) {
     case "command_name":
     case "concatenation":

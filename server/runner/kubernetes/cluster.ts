@@ -24,7 +24,7 @@ const RIGHTS = {
 };
 
 /** `status` is that of the API server's answer, and null if there was none. */
-export class ClusterError extends AppError {
+class ClusterError extends AppError {
   constructor(
     readonly status: number | null,
     message: string,

@@ -13,7 +13,7 @@ import { startKubelet } from "./kubelet";
 
 export const CHART = join(packageRoot, "deploy/helm/wheelhouse");
 /** The one image that the stand-in can pull. It is this checkout's build. */
-export const IMAGE = "registry.test/wheelhouse:test";
+const IMAGE = "registry.test/wheelhouse:test";
 /** What the chart cannot do without. */
 const REQUIRED_VALUES = { baseUrl: "http://ide.test/", image: { repository: "registry.test/wheelhouse", tag: "test" } };
 
