@@ -1,5 +1,9 @@
 import { latest } from "./latest";
 
+/** Each change costs a message for each viewer, so a viewer rests after one for longer the more there are. */
+const REST_MS_PER_VIEWER = 20;
+const MAX_REST_MS = 2000;
+
 /** How a keyed collection has changed. A null value takes its key out. */
 export interface Delta<T> {
   /** The first of a subscription: it replaces whatever was known. */
@@ -14,6 +18,8 @@ export interface View<T> {
   read(key: string): T | null;
   onChange(listener: (key: string) => void): () => void;
   same(a: T, b: T): boolean;
+  /** About how many others follow the same changes. `shown` is how many keys this viewer has. */
+  others(shown: number): number;
 }
 
 export function applyDelta<T>(known: Map<string, T>, { reset, changes }: Delta<T>): T[] {
@@ -29,7 +35,7 @@ export function applyDelta<T>(known: Map<string, T>, { reset, changes }: Delta<T
  * Yields the whole view, then what changes in it. A change that the viewer cannot see wakes nothing, so not even its
  * time is given away. A slow viewer holds at most one pending value for each key.
  */
-export function deltasOf<T>(view: View<T>, signal: AbortSignal | undefined): AsyncGenerator<Delta<T>> {
+export async function* deltasOf<T>(view: View<T>, signal: AbortSignal | undefined): AsyncGenerator<Delta<T>> {
   const shown = new Map<string, T>();
   const pending = new Map<string, T | null>();
   let reset = true;
@@ -52,5 +58,9 @@ export function deltasOf<T>(view: View<T>, signal: AbortSignal | undefined): Asy
     return delta;
   }
 
-  return latest(take, (wake) => view.onChange((key) => look(key) && wake()), signal);
+  for await (const delta of latest(take, (wake) => view.onChange((key) => look(key) && wake()), signal)) {
+    yield delta;
+    const restMs = Math.min(view.others(shown.size) * REST_MS_PER_VIEWER, MAX_REST_MS);
+    if (restMs > 0) await new Promise((resolve) => setTimeout(resolve, restMs));
+  }
 }

@@ -51,7 +51,7 @@ export function createChatApi(
   const { workspaces, sessions, agentTypes } = deps;
   const deliveries = new KeyedQueue();
 
-  const exists = (projectId: string): boolean => workspaces.list().some(({ id }) => id === projectId);
+  const exists = (projectId: string): boolean => workspaces.find(projectId) !== undefined;
   const sessionsOf = (projectId: string): SessionSummary[] =>
     exists(projectId) ? sessions.list(projectId).filter(({ workspaceId }) => workspaceId === projectId) : [];
   const lastSession = (projectId: string): string | undefined =>

@@ -52,7 +52,7 @@ export function createPresence({ sessions, workspaces }: Deps<"sessions" | "work
     const visible = within(viewer, tab.place);
     if (visible.workspaceId === null && visible.sessionId === null) return null;
     const place = within(actor, visible);
-    const workspaceName = workspaces.list().find(({ id }) => id === place.workspaceId)?.name ?? null;
+    const workspaceName = workspaces.find(place.workspaceId ?? "")?.name ?? null;
     const session = place.sessionId === null ? undefined : sessions.summary(place.sessionId);
     if (workspaceName === null && !session) return null;
     return {
@@ -79,7 +79,7 @@ export function createPresence({ sessions, workspaces }: Deps<"sessions" | "work
       try {
         const read = (other: string): Visitor | null => seenBy(actor, tabs.get(other));
         yield* deltasOf<Visitor>(
-          { keys: () => tabs.keys(), read, onChange: changes.on, same: isDeepStrictEqual },
+          { keys: () => tabs.keys(), read, onChange: changes.on, same: isDeepStrictEqual, others: (shown) => shown },
           signal,
         );
       } finally {

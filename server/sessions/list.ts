@@ -62,6 +62,7 @@ export class SessionList {
           return () => void followers.delete(listener);
         },
         same: Object.is,
+        others: () => followers.size - 1,
       },
       signal,
     );
@@ -90,10 +91,7 @@ export class SessionList {
   }
 
   #familyOf(workspaceId: string): string {
-    const family =
-      this.#families.get(workspaceId) ??
-      this.workspaces.list().find(({ id }) => id === workspaceId)?.parentId ??
-      workspaceId;
+    const family = this.#families.get(workspaceId) ?? this.workspaces.find(workspaceId)?.parentId ?? workspaceId;
     this.#families.set(workspaceId, family);
     return family;
   }

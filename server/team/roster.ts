@@ -117,6 +117,6 @@ export class Roster {
 
   /** A worktree has its parent's roles. */
   #family(workspaceId: string): string {
-    return this.deps.workspaces.list().find(({ id }) => id === workspaceId)?.parentId ?? workspaceId;
+    return this.deps.workspaces.find(workspaceId)?.parentId ?? workspaceId;
   }
 }

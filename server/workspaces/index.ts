@@ -13,7 +13,7 @@ export async function createWorkspaces(
 ): Promise<Workspaces> {
   const { config, lifetime } = deps;
   const registry = await loadRegistry(deps);
-  const { get, list } = registry;
+  const { find, get, list } = registry;
   const storage: Storage = config.env.WHEELHOUSE_KUBERNETES_IMAGE?.trim()
     ? await (await import("./on-volumes")).onVolumes(deps, registry)
     : await onDisk(deps, registry, borrow);
@@ -50,7 +50,7 @@ export async function createWorkspaces(
   }
 
   return {
-    ...{ home, get, list, add, draft, makeFolder, deleteFolder, volumes, runner, borrow, remove, deleteVolume },
+    ...{ home, find, get, list, add, draft, makeFolder, deleteFolder, volumes, runner, borrow, remove, deleteVolume },
     async retract(id) {
       const { root } = get(id);
       const isUnused = await volumes?.isUnused(id).catch(() => false);

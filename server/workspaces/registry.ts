@@ -16,6 +16,7 @@ export interface Registry {
   /** Removed ones too, oldest first. */
   entries(): Entry[];
   list(): Workspace[];
+  find(id: string): Workspace | undefined;
   get(id: string): Workspace;
   /** A root that is known keeps its id and name, and is no longer removed. */
   save(folder: NewWorkspace, volume?: string): Promise<Workspace>;
@@ -35,13 +36,19 @@ export async function loadRegistry({ db }: Deps<"db">): Promise<Registry> {
   }
   for (const row of rows) remember(row);
 
+  function find(id: string): Workspace | undefined {
+    const entry = entries.get(id);
+    return entry?.removed ? undefined : entry?.workspace;
+  }
+
   return {
+    find,
     entries: () => [...entries.values()],
     list: () => [...entries.values()].flatMap(({ workspace, removed }) => (removed ? [] : workspace)),
     get(id) {
-      const entry = entries.get(id);
-      if (!entry || entry.removed) throw new AppError("not_found", `There is no workspace "${id}".`);
-      return entry.workspace;
+      const workspace = find(id);
+      if (!workspace) throw new AppError("not_found", `There is no workspace "${id}".`);
+      return workspace;
     },
     async save({ id = newWorkspaceId(), root, name = basename(root) || root, parentId }, volume) {
       const row = await db

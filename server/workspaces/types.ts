@@ -28,6 +28,7 @@ export interface Workspaces extends Pick<Storage, "add" | "draft" | "makeFolder"
   /** The folder given at start. */
   readonly home: Workspace;
   list(): Workspace[];
+  find(id: string): Workspace | undefined;
   /** An unknown id is refused. */
   get(id: string): Workspace;
   /** Closes its runner and hides it. Its files and sessions stay, and adding the folder again brings it back. */
