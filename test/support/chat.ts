@@ -1,4 +1,5 @@
 import { nanoid } from "nanoid";
+import type { SessionEvent } from "@/lib/session/events";
 import type { MessageInput, SessionConfig } from "@/lib/session/inputs";
 import { isOpenRequest, reduce } from "@/lib/session/reducer";
 import type { RequestPart, SessionState, Turn } from "@/lib/session/types";
@@ -12,8 +13,8 @@ interface Host {
 /** Drives one session through the API and follows it with the shared reducer, as a browser does. */
 export function openChat(host: Host, config: Partial<SessionConfig> = {}, sessionId: string = nanoid()) {
   const waiters = new Set<() => void>();
-  let watched;
-  let failure;
+  let watched: Host["api"] | undefined;
+  let failure: unknown;
 
   /** Starts afresh whenever the host has a new client, as after a restart. */
   function watch() {
@@ -27,8 +28,9 @@ export function openChat(host: Host, config: Partial<SessionConfig> = {}, sessio
       { sessionId },
       {
         onData({ data: update }) {
-          if (update.type === "snapshot") chat.state = update.state;
-          if (update.type === "events") chat.state = update.events.reduce(reduce, chat.state);
+          if (update.type === "snapshot") chat.state = update.state as SessionState;
+          if (update.type === "events" && chat.state)
+            chat.state = (update.events as SessionEvent[]).reduce(reduce, chat.state);
           wake();
         },
         onError(error) {
@@ -63,7 +65,7 @@ export function openChat(host: Host, config: Partial<SessionConfig> = {}, sessio
     async send(text: string, extra: Partial<MessageInput> & { replaces?: { turnId: string; force?: string[] } } = {}) {
       const { replaces, ...rest } = extra;
       const message = { id: nanoid(), text, ...rest };
-      const full = { backend: "builtin", model: null, mode: "ask", ...config };
+      const full: SessionConfig = { backend: "builtin", model: null, mode: "ask", ...config };
       await host.api.sessions.send.mutate({
         workspaceId: host.workspaceId,
         sessionId,
@@ -91,7 +93,7 @@ export function openChat(host: Host, config: Partial<SessionConfig> = {}, sessio
       const request = await chat.request();
       await host.api.sessions.answer.mutate({ sessionId, requestId: request.id, answer: { kind } });
       await chat.until(
-        (state) => !state.turns.at(-1).parts.some((part) => part.id === request.id && isOpenRequest(part)),
+        (state) => !state.turns.at(-1)?.parts.some((part) => part.id === request.id && isOpenRequest(part)),
       );
       return request;
     },
