@@ -4,7 +4,9 @@ import { Trigrams } from "./trigrams";
 
 /** Below this, searching every file is as quick as starting a second search. */
 export const MIN_HINTED_FILES = 1000;
-const MAX_HINTS = 200;
+/** A word made of common letter runs has many false hints. The first search still reads only a small part. */
+const MAX_HINTS = 2000;
+const MAX_HINTED_SHARE = 0.1;
 const MIN_FRESH_MS = 60_000;
 /** Reading the workspace again takes at most this share of the time. */
 const MAX_READING_SHARE = 0.02;
@@ -25,7 +27,8 @@ export class SearchHints {
   /** An ignore file that hides all but the likely files and the folders above them. Null without any. */
   ignoreAllButLikely(text: string): string | null {
     if (!this.#trigrams || this.#trigrams.size < MIN_HINTED_FILES) return null;
-    const likely = this.#trigrams.filesWith(text, MAX_HINTS).map(withoutDot);
+    const limit = Math.min(MAX_HINTS, this.#trigrams.size * MAX_HINTED_SHARE);
+    const likely = this.#trigrams.filesWith(text, limit).map(withoutDot);
     const kept = [...new Set(likely.flatMap((path) => [...ancestorsOf(path), path]))].filter(Boolean);
     if (kept.length === 0) return null;
     return ["*", ...kept.map((path) => `!/${path.replace(/[\\*?[\]{} ]/g, "\\$&")}`)].join("\n");
