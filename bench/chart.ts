@@ -1,6 +1,6 @@
 import { type Comparison, comparisons, formatFigure, formatRatio, GOAL, OURS, type Results } from "./results";
 
-const WIDTH = 880;
+const WIDTH = 940;
 const TOP = 84;
 const ROW = 24;
 /** Where the scale starts and ends, in ratios and in pixels. It is logarithmic, and bars grow from 1. */
@@ -39,7 +39,7 @@ export function chart(results: Results): string {
     text(16, 22, title, "title"),
     text(16, 42, `Longer is better, on a logarithmic scale. The dashed line is the goal of ${GOAL}×.`, "muted"),
     ...TICKS.map((tick) => rule(tick, "grid") + text(xOf(tick), TOP - 14, `${tick}×`, "muted", "middle")),
-    text(WIDTH - 130, TOP - 14, OURS, "muted", "end"),
+    text(WIDTH - 150, TOP - 14, OURS, "muted", "end"),
     text(WIDTH - 16, TOP - 14, "Best peer", "muted", "end"),
     rule(GOAL, "goal"),
     ...rows.map((row, index) => bar(row, TOP + (index + 0.5) * ROW)),
@@ -53,7 +53,7 @@ function bar({ measure, ours, peer, theirs, ratio }: Comparison, y: number): str
     text(16, y, measure),
     `<rect class="${ratio < GOAL ? "short" : "met"}" x="${from}" y="${y - 7}" width="${Math.max(1, to - from)}" height="14"/>`,
     text(to + 5, y, `${formatRatio(ratio)}×`, "ratio"),
-    text(WIDTH - 130, y, formatFigure(ours), "", "end"),
+    text(WIDTH - 150, y, formatFigure(ours), "", "end"),
     text(WIDTH - 16, y, `${peer} ${formatFigure(theirs)}`, "muted", "end"),
   ].join("");
 }

@@ -3,6 +3,7 @@ import { compose } from "./chat-measures";
 import { LAST_WORDS, LOUD, script } from "./model";
 import { sinceInput, visit } from "./page-probe";
 import type { Sight } from "./products/types";
+import { PEERS } from "./results";
 import { peakRss, type Run, SETTLE_MS, settledPage, withServer } from "./run";
 import { stream } from "./session-measures";
 import { median } from "./stats";
@@ -19,7 +20,7 @@ export async function longSession(run: Run): Promise<void> {
   const { chat: parts } = run.product;
   if (!parts) return;
   const [session] = await withServer(run, () => stream(run, 1, 40, 0).finally(() => delay(SETTLE_MS / 2)));
-  for (const messages of [1000, 10_000]) {
+  for (const messages of PEERS.includes(run.product.name) ? [1000] : [1000, 10_000]) {
     const url = parts.lengthen(run.site, session?.id ?? "", messages / 2);
     run.record(
       `Open a ${messages.toLocaleString("en")}-message session, cold`,

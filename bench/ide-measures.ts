@@ -52,7 +52,7 @@ async function files({ product: { selectors }, record }: Run, page: Page): Promi
     opened.push(
       await sinceInput(page, { selector: selectors.editor, text: marker }, () => page.keyboard.press("Enter")),
     );
-    await delay(PAUSE_MS);
+    await delay(PAUSE_MS / 5);
   }
   record("Quick open", percentile(found, 50));
   record("Open a file", percentile(opened, 50));

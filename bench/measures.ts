@@ -21,8 +21,8 @@ export interface Measures {
 }
 
 export const MEASURES: Record<string, Measures> = {
-  start: { measure: start, also: ["peers", "team", "large"] },
-  page: { measure: pageLoad, also: ["peers", "team", "large"] },
+  start: { measure: start, also: ["peers", "team"] },
+  page: { measure: pageLoad, also: ["peers", "team"] },
   ide: { measure: ide, also: ["peers", "team", "large"] },
   chat: { measure: chat, also: ["peers", "team", "large"] },
   long: { measure: longSession, also: ["peers"] },

@@ -5,7 +5,7 @@ import type { Sight, Site } from "./products/types";
 export const ECHO_KEY = "§";
 
 const LOAD_LIMIT_MS = 30_000;
-const ACTION_LIMIT_MS = 10_000;
+const ACTION_LIMIT_MS = 20_000;
 
 interface Probe {
   /** When the last key or text went in. All times are wall-clock milliseconds. */
