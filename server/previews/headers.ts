@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 
 /** Browsers send a host's cookies to all of its ports, so ours arrive with every preview request. */
-const OUR_COOKIE = /^\s*=?\s*(__Host-|__Secure-)?wheelhouse_/i;
+const OUR_COOKIE = /^\s*(=\s*)?(__Host-|__Secure-)?wheelhouse_/i;
 
 /** Makes a request look as if the browser had gone straight to the app, which dev servers insist on. */
 export function prepareRequest(headers: IncomingHttpHeaders, previewOrigin: string, appPort: number): void {
