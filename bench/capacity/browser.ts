@@ -65,11 +65,18 @@ export class Browser {
     return this.#call("mutation", "sessions.send", { workspaceId: this.workspaceId, sessionId, config, message });
   }
 
+  /** Resolves once text streams to it. */
   async watch(sessionId: string, onMessage: (message: Buffer) => void): Promise<void> {
-    const first = this.#call("subscription", "sessions.watch", { sessionId });
-    const id = this.#calls;
-    this.#watching = id;
-    await Promise.all([first.then(() => this.#listeners.set(id, onMessage)), this.#moveTo(sessionId)]);
+    void this.#call("subscription", "sessions.watch", { sessionId });
+    this.#watching = this.#calls;
+    const streaming = new Promise<void>((resolve) =>
+      this.#listeners.set(this.#calls, (message) => {
+        if (!message.includes("text_appended")) return;
+        this.#listeners.set(this.#watching ?? 0, onMessage);
+        resolve();
+      }),
+    );
+    await Promise.all([streaming, this.#moveTo(sessionId)]);
   }
 
   stopWatching(): void {

@@ -20,8 +20,8 @@ const FILES_PER_WORKSPACE = 100;
 /** No reply ends before the run does. */
 const REPLY_SECONDS = 170;
 const START_EVERY_MS = 30;
-const SETTLE_MS = 1500;
-const WINDOW_MS = 4000;
+const SETTLE_MS = 2500;
+const WINDOW_MS = 3000;
 
 /** What was seen during one steady stretch. CPU is in percent of one core, memory in MiB and times in milliseconds. */
 export interface Reading {

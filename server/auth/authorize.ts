@@ -11,6 +11,8 @@ export interface Rule {
 }
 
 export interface Actor extends Author {
+  /** It came by a share link, which may give it a session outside its own workspaces. */
+  hasLink?: boolean;
   /** As things stand now. Over the server as a whole, every account has `view`, and a link's guest only `watch`. */
   can(right: Right, workspaceId: string | null, sessionId?: string): boolean;
   /** Calls `cut` when the sign-in, key or link behind this actor ends, or its roles change. Returns how to let go. */

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Delta, deltasOf } from "@/lib/deltas";
-import { createEmitter } from "@/lib/emitter";
 import { AppError } from "@/lib/errors";
 import type { Place, Visitor } from "@/lib/presence";
 import type { Actor } from "@/server/auth/authorize";
 import type { Deps } from "@/server/services";
+import { Audiences } from "./audiences";
 
 const MAX_TABS_A_PERSON = 200;
 const NOWHERE: Place = { workspaceId: null, sessionId: null, file: null, terminalId: null, typing: false };
@@ -13,6 +13,8 @@ interface Tab {
   actor: Actor;
   place: Place;
   recency: number;
+  /** The workspaces whose people were last told of it. */
+  knownIn: string[];
 }
 
 /** Who is here. It lives in memory, and a tab is here for as long as it watches. */
@@ -25,13 +27,22 @@ export interface Presence {
 
 export function createPresence({ sessions, workspaces }: Deps<"sessions" | "workspaces">): Presence {
   const tabs = new Map<string, Tab>();
-  const changes = createEmitter<string>();
+  const audiences = new Audiences();
   let moves = 0;
   sessions.onListChange(({ id, before, after }) => {
     if (before?.title === after?.title && before?.workspaceId === after?.workspaceId) return;
-    for (const [key, { place }] of tabs) if (place.sessionId === id) changes.emit(key);
+    for (const [key, tab] of tabs) if (tab.place.sessionId === id) announce(key, tab);
   });
   const keyOf = (actor: Actor, tabId: string): string => `${actor.id} ${tabId}`;
+
+  /** Tells the people where a tab is, and those where it was. */
+  function announce(key: string, tab: Tab): void {
+    const { workspaceId, sessionId } = tab.place;
+    const before = tab.knownIn;
+    const claimed = [workspaceId, sessions.summary(sessionId ?? "")?.workspaceId];
+    tab.knownIn = claimed.flatMap((id) => workspaces.find(id ?? "")?.id ?? []);
+    audiences.tell([...before, ...tab.knownIn], key);
+  }
 
   /** The part of a place that `actor` has the right to. It holds for what a tab claims and for what it is told. */
   function within(actor: Actor, place: Place): Place {
@@ -73,19 +84,25 @@ export function createPresence({ sessions, workspaces }: Deps<"sessions" | "work
         throw new AppError("too_large", `One person can have ${MAX_TABS_A_PERSON} tabs open.`);
       }
       const key = keyOf(actor, tabId);
-      const tab: Tab = { actor, place: NOWHERE, recency: 0 };
+      const tab: Tab = { actor, place: NOWHERE, recency: 0, knownIn: tabs.get(key)?.knownIn ?? [] };
       tabs.set(key, tab);
-      changes.emit(key);
+      announce(key, tab);
       try {
         const read = (other: string): Visitor | null => seenBy(actor, tabs.get(other));
         yield* deltasOf<Visitor>(
-          { keys: () => tabs.keys(), read, onChange: changes.on, same: isDeepStrictEqual, others: (shown) => shown },
+          {
+            keys: () => tabs.keys(),
+            read,
+            onChange: (tell) => audiences.join({ actor, tell }),
+            same: isDeepStrictEqual,
+            others: (shown) => shown,
+          },
           signal,
         );
       } finally {
         // A tab that reconnected has taken the key before its old connection was found dead.
         if (tabs.get(key) === tab) tabs.delete(key);
-        changes.emit(key);
+        announce(key, tab);
       }
     },
 
@@ -94,7 +111,7 @@ export function createPresence({ sessions, workspaces }: Deps<"sessions" | "work
       const tab = tabs.get(key);
       if (!tab) return;
       Object.assign(tab, { place, recency: ++moves });
-      changes.emit(key);
+      announce(key, tab);
     },
   };
 }

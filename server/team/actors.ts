@@ -40,6 +40,7 @@ export class Actors {
     const actor: Actor = {
       id: personId ?? `guest:${nanoid(8)}`,
       name: personId ? roster.get(personId).name : "Guest",
+      hasLink: share !== undefined,
       can(right, workspaceId, sessionId) {
         if (personId && roster.can(personId, right, workspaceId)) return true;
         if (!share || !shares.isLive(share)) return false;
