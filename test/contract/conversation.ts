@@ -91,7 +91,7 @@ export async function wholeConversation(backend: string) {
   const target = join(app.folder, "new/dir/a.txt");
   model.reply("read-missing", { tools: [dialect.read(target)] }, "Not there");
   await sayOk("read-missing");
-  expect(lastRequest().toolResults.join()).toMatch(/not exist|not found|no such file/i);
+  expect(lastRequest().toolResults.join()).toMatch(/not exist|not found|no (such )?file/i);
   model.reply("write-approved", { tools: [dialect.write(target, "héllo 界🙂\n")] }, "Written");
   const writing = await chat.send("write-approved");
   expect(await chat.request()).toMatchObject({ diffs: [{ path: "new/dir/a.txt", change: "create" }] });
