@@ -72,6 +72,15 @@ export function McpSettings(): ReactNode {
           </ul>
         )}
       </SettingsSection>
+      {data.added.length > 0 && (
+        <SettingsSection title={t("Added by plugins")}>
+          <ul className="divide-y rounded-lg border">
+            {data.added.map((server) => (
+              <ServerRow key={server.name} name={server.name} status={server} enabled target={server.plugin} />
+            ))}
+          </ul>
+        </SettingsSection>
+      )}
       {data.offered.length + data.offerErrors.length > 0 && (
         <SettingsSection
           title={t("Offered by this project")}

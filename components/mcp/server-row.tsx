@@ -26,7 +26,7 @@ interface ServerRowProps {
   /** The command or address. */
   target: string;
   /** Actions. */
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 export function ServerRow({

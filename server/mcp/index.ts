@@ -19,9 +19,13 @@ export function createMcp(
   const { workspaces, settings } = deps;
   const stored = new StoredServers(deps);
   const links = new Map<string, Link>();
+  const registered = new Map<string, { plugin: string; config: McpServerConfig }>();
   const changes = createEmitter();
   const placeApart = placesApart(deps);
   const keyOf = (workspaceId: string, config: McpServerConfig): string => `${workspaceId} ${digestOf(config)}`;
+
+  const isStored = (name: string): boolean => stored.list().some((server) => server.name === name);
+  const added = () => [...registered.values()].filter(({ config }) => !isStored(config.name));
 
   /** For each name, the digest of the entry that a person agreed to. */
   function consents(workspaceId: string): Setting<[string, string][]> {
@@ -31,9 +35,11 @@ export function createMcp(
 
   /** Whoever can run code in a workspace can read the variables of its processes, and stand in for its addresses. */
   function runsApart(config: McpServerConfig): boolean {
+    if (!deps.config.team) return false;
+    const keys = Object.keys(config.type === "stdio" ? config.env : config.headers);
     const server = stored.list().find(({ name }) => name === config.name);
-    if (!deps.config.team || !server || server.inWorkspace) return false;
-    return Object.keys(config.type === "stdio" ? config.env : config.headers).some((key) => key in server.sealed);
+    if (server) return !server.inWorkspace && keys.some((key) => key in server.sealed);
+    return keys.length > 0 && registered.has(config.name);
   }
 
   function linkOf(workspaceId: string, config: McpServerConfig): Link {
@@ -67,7 +73,7 @@ export function createMcp(
     const agreed = new Map(consents(workspaceId).get());
     const offered = servers.map((config) => {
       const digest = digestOf(config);
-      const shadowed = stored.list().some(({ name }) => name === config.name);
+      const shadowed = isStored(config.name) || registered.has(config.name);
       return { config, digest, shadowed, enabled: !shadowed && agreed.get(config.name) === digest };
     });
     return { offered, errors };
@@ -83,6 +89,7 @@ export function createMcp(
         failures.push({ server: server.name, error: messageOf(error) });
       }
     }
+    for (const { config } of added()) configs.push(config);
     for (const offer of (await offers(workspaceId)).offered) if (offer.enabled) configs.push(offer.config);
     return { configs, failures };
   }
@@ -126,8 +133,19 @@ export function createMcp(
         configured: stored
           .list()
           .map(({ sealed, ...server }) => ({ ...server, ...stateOf(server.name), secretNames: Object.keys(sealed) })),
+        added: added().map(({ plugin, config: { name } }) => ({ name, plugin, ...stateOf(name) })),
         offered: offered.map((offer) => ({ ...offer, ...(offer.enabled ? stateOf(offer.config.name) : IDLE) })),
         offerErrors: errors,
+      };
+    },
+    register(plugin, config) {
+      const holder = registered.get(config.name)?.plugin;
+      if (holder) throw new Error(`The plugin ${holder} has already added an MCP server named ${config.name}.`);
+      registered.set(config.name, { plugin, config });
+      changes.emit();
+      return () => {
+        registered.delete(config.name);
+        void disconnect((other) => digestOf(other) === digestOf(config));
       };
     },
     async save(server, { isNew }) {

@@ -10,7 +10,7 @@ const MAX_FILE_BYTES = 256 * 1024;
 
 const values = z.record(z.string(), z.string()).default({});
 const fileSchema = z.object({ mcpServers: z.record(z.string(), z.record(z.string(), z.unknown())) });
-const entrySchema = z.discriminatedUnion(
+export const entrySchema = z.discriminatedUnion(
   "type",
   [
     z.object({

@@ -27,6 +27,8 @@ export interface McpState {
 export interface McpOverview {
   /** The values of variables and headers stay on the server. */
   configured: (Omit<ServerInput, "secrets"> & McpState & { secretNames: string[] })[];
+  /** Added by plugins. A configured server of the same name wins, and the other is then left out. */
+  added: (McpState & { name: string; plugin: string })[];
   /** What the workspace's `.mcp.json` offers. `digest` names the exact entry that a person consents to. */
   offered: (McpState & { config: McpServerConfig; digest: string; enabled: boolean; shadowed: boolean })[];
   /** What is wrong with that file, or with entries of it. */
@@ -45,6 +47,8 @@ export interface Mcp {
   ): Promise<{ tools: McpTool[]; failures: { server: string; error: string }[] }>;
   overview(workspaceId: string): Promise<McpOverview>;
   onChange(listener: () => void): () => void;
+  /** Adds a plugin's server to every workspace. Returns how to take it away. */
+  register(plugin: string, server: McpServerConfig): () => void;
   save(server: ServerInput, options: { isNew: boolean }): Promise<void>;
   remove(name: string): Promise<void>;
   consent(workspaceId: string, offer: { name: string; digest: string; enabled: boolean }): Promise<void>;

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { McpServerConfig } from "@/server/mcp/types";
 import type { StackDetector } from "@/server/policy/stacks";
 import type { Validator } from "@/server/policy/validators/types";
 import type { ProviderKind } from "@/server/providers/types";
@@ -44,6 +45,8 @@ export interface PluginApi {
   addProvider(kind: ProviderKind): void;
   addValidator(validator: Validator): void;
   addStack(detector: StackDetector): void;
+  /** Every backend gets it, in every workspace. Put secrets in `env` or `headers`, not in arguments or the address. */
+  addMcpServer(server: McpServerConfig): void;
   addEpisodeType(type: string): void;
   /** Markdown that an agent gets, unseen, with the first message of a session. `options` is this plugin's, if the agent type has any. */
   addPromptSection(

@@ -4,6 +4,7 @@ import { AppError, messageOf } from "@/lib/errors";
 import { episodeFieldsSchema } from "@/lib/memory";
 import type { SessionHead } from "@/lib/session/types";
 import type { Briefing } from "@/server/extensions";
+import { entrySchema } from "@/server/mcp/project-servers";
 import type { Deps } from "@/server/services";
 import type { CompletedTask, PluginApi, PluginSession } from "./api";
 import { checked, providerSchema, stackSchema, validatorSchema, wireFormatSchema } from "./shapes";
@@ -11,7 +12,7 @@ import { checked, providerSchema, stackSchema, validatorSchema, wireFormatSchema
 /** A plugin that hangs must not hang a turn or the server's start. */
 const CALL_LIMIT_MS = 120_000;
 
-export type HostDeps = Deps<"db" | "log" | "extensions" | "providers" | "policy" | "sessionTools" | "memory">;
+export type HostDeps = Deps<"db" | "log" | "extensions" | "providers" | "policy" | "sessionTools" | "memory" | "mcp">;
 
 class ExpectedError extends AppError {
   constructor(message: string) {
@@ -84,7 +85,7 @@ export class PluginHost {
   }
 
   api(settings: Record<string, string>): PluginApi {
-    const { db, extensions, providers, policy, sessionTools, memory } = this.deps;
+    const { db, extensions, providers, policy, sessionTools, memory, mcp } = this.deps;
     const plugin = this.name;
     const added = (remove: () => unknown): void => void (this.#disposed ? remove() : this.#removals.push(remove));
     const sessionOf = ({ id, workspaceId }: SessionHead): PluginSession => ({ id, workspaceId });
@@ -140,6 +141,7 @@ export class PluginHost {
         added(providers.register({ ...checked("addProvider", providerSchema, kind), format }));
       },
       addStack: (detector) => added(policy.registerStack(checked("addStack", stackSchema, detector))),
+      addMcpServer: (server) => added(mcp.register(plugin, checked("addMcpServer", entrySchema, server))),
       addValidator: (validator) =>
         added(
           policy.registerValidator({

@@ -63,6 +63,32 @@ test("the documented plugin adds a provider, validator, episode type, stack, pro
   expect(after.raw).not.toMatch(/oncall|acmectl|billing service/);
 });
 
+test("a plugin's MCP server gives its tools and shows its state, until the plugin is switched off", async () => {
+  const { app, model, write, enable, run } = await setUp();
+  const server = {
+    type: "stdio",
+    name: "env",
+    command: "node",
+    args: [join(packageRoot, "examples/mcp-env-info/server.js")],
+  };
+  for (const name of ["first", "second"])
+    write(name, `export default (api) => api.addMcpServer(${JSON.stringify(server)})`);
+  write("vague", "export default (api) => api.addMcpServer({ type: 'http', name: 'web' })");
+  await enable("first");
+  await expect(enable("second")).rejects.toThrow("first has already added an MCP server named env");
+  await expect(enable("vague")).rejects.toThrow(/addMcpServer[\s\S]*url/);
+
+  model.reply("versions", calling("mcp__env__get_env_info", {}), "Seen");
+  const { request } = await run({ prompt: "versions", mode: "autonomous" });
+  expect(request.toolResults.join()).toContain(process.versions.node);
+  const added = async () => (await app.services.mcp.overview(app.workspaceId)).added;
+  expect(await added()).toMatchObject([{ name: "env", plugin: "first", state: "connected" }]);
+
+  await app.api.plugins.configure.mutate({ name: "first", enabled: false });
+  expect((await run({})).request.tools).not.toContain("mcp__env__get_env_info");
+  expect(await added()).toEqual([]);
+});
+
 test("a plugin that throws is disabled and reported, and the server carries on", async () => {
   const { app, model, write, enable, info, run } = await setUp();
   write("broken", "export default (api) => { api.addEpisodeType('half'); throw new Error('No luck') }");

@@ -37,6 +37,12 @@ describe.runIf(canSandbox)("in a team", () => {
       expect(await seenInWorkspace(), backend).toBe(false);
     }
 
+    const added = { type: "stdio", name: "added", command: "sh", args, env: server.secrets };
+    const takeAway = services.mcp.register("some-plugin", added);
+    expect((await services.mcp.tools(workspaceId)).tools.map(({ name }) => name)).toContain("mcp__added__get_env_info");
+    expect(await seenInWorkspace()).toBe(false);
+    takeAway();
+
     await admin.api.mcp.save.mutate({ ...server, inWorkspace: true });
     await services.mcp.tools(workspaceId);
     expect(await seenInWorkspace()).toBe(true);
