@@ -49,8 +49,8 @@ export interface Sessions {
   all(): SessionSummary[];
   summary(id: string): SessionSummary | undefined;
   /**
-   * Each event of any session, in order and once it is stored, with the state it led to. A listener's failure is
-   * logged. Turns that a killed server left open end before anyone listens: read those from the session at start.
+   * Each event of any session but streamed text, in order and once it is stored, with the state it led to. A listener's
+   * failure is logged. Turns that a killed server left open end before anyone listens: read those from the session at start.
    */
   onEvent(listener: (entry: Entry) => unknown): () => void;
   /** A session was told to stop, whether or not a turn ran. */
@@ -76,9 +76,10 @@ export async function createSessions(
   function makeSession(state: SessionState, draft: boolean): Session {
     const log = new SessionLog(store, deps.log, state, draft);
     log.onStored((entries) => {
-      // Most writes are streamed text, which no summary shows.
-      if (entries.some(({ event }) => event.type !== "text_appended")) summaries.update(log.stored);
-      for (const entry of entries) events.emit(entry);
+      // Most writes are streamed text, which only viewers want.
+      const news = entries.filter(({ event }) => event.type !== "text_appended");
+      if (news.length > 0) summaries.update(log.stored);
+      for (const entry of news) events.emit(entry);
     });
     const session = new Session(deps, log, store);
     session.onStop(() => stops.emit(session));
