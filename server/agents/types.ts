@@ -17,7 +17,8 @@ import type { GroupFilter } from "@/server/prompts/types";
 import type { ProviderAccess } from "@/server/providers/types";
 
 export type PromptPart =
-  | { type: "text"; text: string }
+  /** With `upload`, the text says where that file lies outside the workspace. An agent that cannot go there needs a copy. */
+  | { type: "text"; text: string; upload?: { name: string; bytes: Uint8Array } }
   /** The content of a text file or a snippet, or a folder's listing. `path` is null outside the workspace. */
   | { type: "resource"; name: string; path: string | null; text: string }
   /** A workspace file that is binary or too large to attach. */

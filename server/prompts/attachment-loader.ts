@@ -107,7 +107,8 @@ export class AttachmentLoader {
       text === null ? { type: "blob", name, mime, bytes } : { type: "resource", name, path: null, text };
     if ((isBlob || text !== null) && this.#spend(part)) return part;
     const path = await this.deps.uploads.copyFor(this.workspaceId, upload);
-    return { type: "text", text: `(The attached file ${name}, of ${upload.size} bytes, is at ${path})` };
+    const note = `(Read the attached file ${name}, of ${upload.size} bytes, with a shell command. It is at ${path})`;
+    return { type: "text", text: note, upload: { name, bytes } };
   }
 
   /** Takes the part's size from what is left, or returns false if it does not fit. */

@@ -21,12 +21,16 @@ export async function geminiUploads() {
   const [first, second] = [model.hold(), model.hold()];
   model.reply("read them", readCopies, { text: "Reading. ", hold: first, rest: "Done." });
   model.reply("once more", { text: "Again. ", hold: second, rest: "Done." });
-  const attachments = await uploadSamples(server);
+  const tooLongToAttach = await server.fetch(`/api/workspaces/${server.workspaceId}/uploads?name=long.log`, {
+    method: "POST",
+    body: `FIRST-LOG-LINE\n${"more\n".repeat(50_000)}`,
+  });
+  const attachments = [...(await uploadSamples(server)), await tooLongToAttach.json()];
 
   const reading = await chat.send("read them", { attachments });
   await first.reached;
   const { raw } = model.requests().at(-1)!;
-  expect([count(raw, PNG_START), count(raw, PDF_START)]).toEqual([2, 2]);
+  expect([count(raw, PNG_START), count(raw, PDF_START), count(raw, "FIRST-LOG-LINE")]).toEqual([2, 2, 1]);
   expect(copies()).toHaveLength(1);
   expect(server.git("status", "--porcelain")).toBe("");
   first.release();

@@ -20,8 +20,14 @@ export async function toBlocks(
   const uriOf = (path: string | null, name: string): string =>
     path === null ? `attachment:///${name}` : pathToFileURL(posix.join(root, path)).href;
   const blocks: ContentBlock[] = [];
+  async function addCopy({ name, bytes }: { name: string; bytes: Uint8Array }): Promise<void> {
+    const path = await folder.add(name, bytes);
+    blocks.push(textBlock(`\nA temporary copy of the attached ${JSON.stringify(name)} is at ${path}\n`));
+  }
   for (const [index, part] of parts.entries()) {
-    if (part.type === "text") {
+    if (part.type === "text" && part.upload && profile.uploads.alwaysCopy) {
+      await addCopy(part.upload);
+    } else if (part.type === "text") {
       // Some agents join blocks with nothing between them.
       blocks.push(textBlock(parts[index + 1]?.type === "text" ? `${part.text}\n\n` : part.text));
     } else if (part.type === "resource") {
@@ -38,10 +44,7 @@ export async function toBlocks(
       const { name, mime: mimeType, bytes } = part;
       const asImage = takes.image && /^image\/(png|jpeg|gif|webp)$/.test(mimeType);
       const asPdf = takes.embeddedContext && profile.uploads.inlinePdf && mimeType === "application/pdf";
-      if (profile.uploads.alwaysCopy || !(asImage || asPdf)) {
-        const path = await folder.add(name, bytes);
-        blocks.push(textBlock(`\nA temporary copy of the attached ${JSON.stringify(name)} is at ${path}\n`));
-      }
+      if (profile.uploads.alwaysCopy || !(asImage || asPdf)) await addCopy(part);
       if (!asImage && !asPdf) continue;
       const data = Buffer.from(bytes).toString("base64");
       blocks.push(
