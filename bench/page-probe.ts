@@ -91,7 +91,7 @@ export async function visit(
 ): Promise<Visit> {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   const cookies = [...(site.headers.cookie ?? "").matchAll(/([^=; ]+)=([^;]+)/g)];
-  await page.context().addCookies(cookies.map(([, name = "", value = ""]) => ({ name, value, url })));
+  await page.context().addCookies(cookies.map(([, name = "", value = ""]) => ({ name, value, url: site.url })));
   // tsx names functions through a helper, which the page must have too.
   await page.addInitScript(
     `globalThis.__name = (f) => f; (${installProbe})(${JSON.stringify(ECHO_KEY)}); window.usable = probe.see(${JSON.stringify(sight)}, ${LOAD_LIMIT_MS})`,
