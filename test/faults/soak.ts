@@ -10,10 +10,10 @@ import { startRig, untilNone } from "./rig";
 import { Tab } from "./tab";
 
 const SAMPLES = 40;
-/** Code is still being loaded and compiled in this first part of the run. */
-const WARM_UP = 0.25;
+/** Code is still being loaded and compiled during these, so the clock starts after them. */
+const WARM_UP_CYCLES = 50;
 const REST_MS = 500;
-/** How much each measure may rise from the first third after the warm-up to the last third. */
+/** How much each measure may rise from the first third of the samples to the last third. */
 const ALLOWED_RISE = { heap: 2, buffers: 2, rss: 16, handles: 2, descriptors: 2, processes: 1 };
 
 const { values } = parseArgs({ options: { minutes: { type: "string", default: "20" } } });
@@ -89,7 +89,7 @@ const median = (numbers: number[]): number => numbers.sort((a, b) => a - b)[Math
 const rounded = (number: number): number => Math.round(number * 10) / 10;
 
 const samples: (typeof ALLOWED_RISE)[] = [];
-const startedAt = Date.now();
+let startedAt = Date.now();
 let cycles = 0;
 try {
   console.log(["minute", "cycles", ...Object.keys(ALLOWED_RISE)].join("\t"));
@@ -99,6 +99,7 @@ try {
     await converse(cycles, "mock", ["stream"]);
     rmSync(join(server.folder, "written"), { recursive: true });
     await pause(REST_MS);
+    if (cycles <= WARM_UP_CYCLES) startedAt = Date.now();
     const elapsed = Date.now() - startedAt;
     if (elapsed < (duration * (samples.length + 1)) / SAMPLES) continue;
     samples.push(await sample());
@@ -110,10 +111,9 @@ try {
   process.stderr.write(server.output().replace(/^sample .*\n/gm, ""));
 }
 
-const steady = samples.slice(SAMPLES * WARM_UP);
-const third = Math.floor(steady.length / 3);
+const third = Math.floor(SAMPLES / 3);
 const verdicts = Object.entries(ALLOWED_RISE).map(([measure, allowed]) => {
-  const [early, late] = [steady.slice(0, third), steady.slice(-third)].map((part) =>
+  const [early, late] = [samples.slice(0, third), samples.slice(-third)].map((part) =>
     median(part.map((s) => s[measure])),
   );
   return { measure, early: rounded(early), late: rounded(late), allowed, flat: late - early <= allowed };
