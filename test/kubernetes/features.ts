@@ -16,7 +16,7 @@ import { HOST_FROM_POD } from "@/test/support/cluster/container";
 import { startModel } from "@/test/support/model";
 import { startTeam } from "@/test/support/team";
 import { packageRoot } from "@/test/support/workspace";
-import { claimAt, expectObjects, readVolume, shell, startOnCluster } from "./rig";
+import { claimAt, expectObjects, namesOf, readVolume, shell, startOnCluster } from "./rig";
 
 const EXAMPLE_MCP = join(packageRoot, "examples/mcp-env-info/server.js");
 const DEV_SERVER = 'http.createServer((_, out) => out.end("app")).listen(5173, "127.0.0.1", () => console.log("up"))';
@@ -75,6 +75,9 @@ export function features(cluster: () => Cluster) {
     expect(pod.spec.containers[0].resources.limits).toMatchObject({ cpu: "2", memory: "4Gi" });
     const seen = await shell(runner, `env; cat /proc/[0-9]*/environ; ls ${dataDir} /var/run/secrets`);
     expect(seen).not.toMatch(/RUNNER_KEY|kept apart|secret\.key|kubernetes\.io/);
+    // Only the image's PATH has it.
+    expect(await shell(runner, "command -v tini")).toBe("/opt/wheelhouse/bin/tini\n");
+    for (const name of await namesOf(site.pods)) expect(site.kubelet.log(name)).not.toContain("as root");
     await expect(dial(pod.status.podIP, RUNNER_PORT, Buffer.alloc(32))).rejects.toThrow();
     expect(await runner.files.stat("tsconfig.json")).not.toBeNull();
   });

@@ -1,4 +1,4 @@
-import type { V1ObjectMeta, V1PersistentVolumeClaim, V1Pod, V1Secret } from "@kubernetes/client-node";
+import type { V1Container, V1ObjectMeta, V1PersistentVolumeClaim, V1Pod, V1Secret } from "@kubernetes/client-node";
 import { SANDBOX_HOME } from "../sandbox/system";
 import { RUNNER_PORT } from "./link";
 import type { KubernetesSettings } from "./settings";
@@ -27,6 +27,8 @@ export interface Named {
   root: string;
   /** It has no volume, and its files end with the pod. */
   scratch?: boolean;
+  /** Whether this is the first pod on its volume. */
+  isNew: boolean;
 }
 
 function metadataOf({ settings, installation }: Site, { name, root }: Named, more = {}): V1ObjectMeta {
@@ -53,11 +55,11 @@ export function claimManifest(site: Site, named: Named): V1PersistentVolumeClaim
   };
 }
 
-/** It belongs to the pod, so the cluster deletes it with that. */
+/** The cluster deletes it with its pod. It is not immutable, or a node could give the next pod the key it has cached. */
 export function secretManifest(site: Site, named: Named, pod: V1Pod, key: Buffer): V1Secret {
   const ownerReferences = [{ apiVersion: "v1", kind: "Pod", name: named.name, uid: pod.metadata?.uid ?? "" }];
   const metadata = { ...metadataOf(site, named), ownerReferences };
-  return { metadata, immutable: true, stringData: { key: key.toString("hex") } };
+  return { metadata, stringData: { key: key.toString("hex") } };
 }
 
 /** Folders keep the paths that they have on one machine, so git's worktrees and agents' histories survive a move. */
@@ -72,6 +74,21 @@ export function podManifest(site: Site, named: Named): V1Pod {
     { name: "volume", subPath: "home", mountPath: SANDBOX_HOME },
     { name: "volume", subPath: "home", mountPath: USER.home },
   ];
+  const common = {
+    image: site.settings.IMAGE,
+    imagePullPolicy,
+    workingDir: "/",
+    resources: site.settings.RESOURCES,
+    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
+    terminationMessagePolicy: "FallbackToLogsOnError",
+  };
+  // A node would make a missing subPath as root, and git refuses a repository in a folder of another user.
+  const makeFolders: V1Container = {
+    ...common,
+    name: "folders",
+    command: ["mkdir", "-p", ...new Set(mounts.flatMap(({ subPath }) => (subPath ? `/volume/${subPath}` : [])))],
+    volumeMounts: [{ name: "volume", mountPath: "/volume" }],
+  };
   return {
     metadata: metadataOf(site, named, annotations),
     spec: {
@@ -90,22 +107,14 @@ export function podManifest(site: Site, named: Named): V1Pod {
         fsGroupChangePolicy: "OnRootMismatch",
         seccompProfile: { type: "RuntimeDefault" },
       },
+      initContainers: named.isNew || named.scratch ? [makeFolders] : [],
       containers: [
         {
+          ...common,
           name: "runner",
-          image: site.settings.IMAGE,
-          imagePullPolicy,
           command: ["/bin/sh", "-c", HAND_OVER_KEY, "sh", ...site.command, String(RUNNER_PORT)],
-          workingDir: "/",
           env: [{ name: "RUNNER_KEY", valueFrom: { secretKeyRef: { name, key: "key" } } }],
           ports: [{ name: "runner", containerPort: RUNNER_PORT }],
-          resources: site.settings.RESOURCES,
-          securityContext: {
-            allowPrivilegeEscalation: false,
-            readOnlyRootFilesystem: true,
-            capabilities: { drop: ["ALL"] },
-          },
-          terminationMessagePolicy: "FallbackToLogsOnError",
           volumeMounts: mounts.sort((a, b) => a.mountPath.length - b.mountPath.length),
         },
       ],

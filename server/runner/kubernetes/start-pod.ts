@@ -6,7 +6,7 @@ import type { PodProblem } from "@/lib/pod-status";
 import type { Cluster } from "./cluster";
 import { dial, KEY_BYTES, RUNNER_PORT } from "./link";
 import { type Named, podManifest, type Site, secretManifest } from "./manifests";
-import { endOf, PodError, volumeProblem, waitOf } from "./problems";
+import { endOf, eventProblem, PodError, waitOf } from "./problems";
 
 const FIRST_POLL_MS = 50;
 const LAST_POLL_MS = 1000;
@@ -81,7 +81,7 @@ export async function startPod(cluster: Cluster, site: Site, named: Named, start
     }
     const isSlow = Date.now() - createdAt > QUIET_MS;
     const warning = isSlow ? await cluster.lastWarning(name, [pod.metadata?.uid, claim?.metadata?.uid]) : null;
-    problem = volumeProblem(warning) ?? waitOf(pod);
+    problem = eventProblem(warning) ?? waitOf(pod);
     if (problem?.reason === "image") throw new PodError(problem);
     // A node may ask for the secret just before it is there.
     waiting(problem?.reason === "other" && !isSlow ? null : problem);

@@ -21,7 +21,7 @@ export const randomName = customAlphabet("abcdefghijklmnopqrstuvwxyz0123456789",
 
 export interface PodHost extends Site {
   cluster: Cluster;
-  /** All of the variables that a workspace's processes get. */
+  /** The variables that a workspace's processes get, beside the image's. */
   env: Record<string, string>;
   forwards(): Forward[];
   /** Deletes a volume that no workspace names, with its pod and secret. It keeps trying if the cluster is away. */
@@ -120,7 +120,7 @@ export class WorkspacePod {
     if (signal.aborted) throw new AppError("unavailable", "The workspace is closed.");
     const isNew = this.#volume === null;
     this.#volume ??= `wheelhouse-${randomName()}`;
-    const named = { name: this.#volume, root: place.root, scratch: place.scratch };
+    const named = { name: this.#volume, root: place.root, scratch: place.scratch, isNew };
     this.#set({ state: "starting", problem: null });
     try {
       if (isNew) place.source?.check();

@@ -17,7 +17,7 @@ import {
 } from "./protocol";
 
 /** Serves one runner on a stream. Resolves when the stream has closed and the runner's processes have ended. */
-export async function serveRunner(stream: Duplex, log: Logger): Promise<void> {
+export async function serveRunner(stream: Duplex, log: Logger, complete = (env: Opening["env"]) => env): Promise<void> {
   let runner: Runner | undefined;
   let handlers: Record<string, Handler> = { open };
 
@@ -26,7 +26,7 @@ export async function serveRunner(stream: Duplex, log: Logger): Promise<void> {
       throw new AppError("unavailable", "The runner and the server are of different versions. Restart Wheelhouse.");
     }
     await mkdir(stateDir, { recursive: true });
-    runner = createRunner({ root, stateDir, env, packageRoot: root, log });
+    runner = createRunner({ root, stateDir, env: complete(env), packageRoot: root, log });
     handlers = handlersFor(runner);
   }
 

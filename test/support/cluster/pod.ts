@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { request } from "undici";
@@ -33,6 +33,7 @@ export function runPod(node: Node, pod) {
   const podIP = newPodAddress();
   const inputs = podInputs(node.api, pod, podIP);
   const [main] = spec.containers;
+  let current = spec.initContainers?.[0] ?? main;
   let running: Container | undefined;
   let ending = false;
   let killedFor: string | undefined;
@@ -49,7 +50,17 @@ export function runPod(node: Node, pod) {
   }
 
   function report(phase: string, state, ready = false, more = {}): Promise<void> {
-    const { name, image } = main;
+    const inits = spec.initContainers ?? [];
+    const statusOf = (container) => {
+      const { name, image } = container;
+      const common = { name, image, imageID: "", ready: false, restartCount: 0 };
+      if (container === current) return { ...common, ready, started: !!state.running, restartCount, state, lastState };
+      const isDone = container !== main && (current === main || inits.indexOf(container) < inits.indexOf(current));
+      return {
+        ...common,
+        state: isDone ? { terminated: { exitCode: 0 } } : { waiting: { reason: "PodInitializing" } },
+      };
+    };
     const conditions = [condition("PodScheduled", true), condition("ContainersReady", ready)];
     conditions.push(condition("Ready", ready, { lastTransitionTime: ready ? now() : metadata.creationTimestamp }));
     return setStatus({
@@ -57,9 +68,8 @@ export function runPod(node: Node, pod) {
       podIP,
       podIPs: [{ ip: podIP }],
       conditions: disruption ? [...conditions, disruption] : conditions,
-      containerStatuses: [
-        { name, image, imageID: "", ready, started: !!state.running, restartCount, state, lastState },
-      ],
+      initContainerStatuses: inits.map(statusOf),
+      containerStatuses: [statusOf(main)],
       ...more,
     });
   }
@@ -109,6 +119,8 @@ export function runPod(node: Node, pod) {
       return void (await wait("CreateContainerConfigError", error.message));
     }
     const mounts = (container.volumeMounts ?? []).map(({ name, subPath = "", mountPath, readOnly = false }) => {
+      const isMissing = subPath && !existsSync(join(sources[name], subPath));
+      if (isMissing) log += `The node made ${subPath} as root.\n`;
       mkdirSync(join(sources[name], subPath), { recursive: true });
       return { source: join(sources[name], subPath), path: mountPath, readOnly };
     });
@@ -175,6 +187,7 @@ export function runPod(node: Node, pod) {
     if (!(await persist(schedule))) return;
     await wait("ContainerCreating");
     for (const each of [...(spec.initContainers ?? []), main]) {
+      current = each;
       for (;;) {
         const container = await persist(() => start(each));
         if (!container) return;
