@@ -13,6 +13,7 @@ import { checks, type HttpEnv, needs, unguarded } from "./http";
 import { httpFailure, WIRE_CODES } from "./http-errors";
 import { observeRequests } from "./observe";
 import { scriptRoutes } from "./operations";
+import { outagePage } from "./outage";
 import { firstWorkspace, renderPage } from "./page";
 import { fileRoutes } from "./routes/files";
 import { opsRoutes } from "./routes/ops";
@@ -64,8 +65,10 @@ export async function createHttpApp(
     if (await frontEnd.serve(c.env.incoming, c.env.outgoing)) return RESPONSE_ALREADY_SENT;
     throw new AppError("not_found", `There is no ${c.req.method} ${c.req.path}.`);
   });
-  app.onError((error) => {
+  app.onError((error, c) => {
     const { status, code, message } = httpFailure(error, services.log);
+    const wantsPage = c.req.method === "GET" && c.req.header("accept")?.includes("text/html");
+    if (wantsPage && code === "unavailable" && !services.store.isReachable()) return outagePage(c);
     return Response.json(
       { code: WIRE_CODES[code], message, detail: message, data: null, tid: nanoid(), success: false },
       { status },

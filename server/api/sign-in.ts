@@ -7,7 +7,8 @@ import { readBody } from "@/server/incoming";
 import type { Deps } from "@/server/services";
 import { clientAddress } from "./client-address";
 import type { HttpEnv as Env } from "./http";
-import { SIGN_IN_POLICY, signInPage } from "./sign-in-page";
+import { PLAIN_PAGE_POLICY } from "./plain-page";
+import { signInPage } from "./sign-in-page";
 
 /** The addresses that show the IDE. */
 export const PAGE_PATH = /^\/(s\/[^/]+\/?)?$/;
@@ -24,7 +25,7 @@ export function pageAddress(next: string, base: string): string {
 /** Lets signed-in requests through to the routes after it, and signs browsers in and out. */
 export function signInRoutes({ audit, config }: Deps<"audit" | "config">, gate: Gate, base: string): Hono<Env> {
   const ask = (c: Context<Env>, next: string, wrongToken: boolean): Response | Promise<Response> =>
-    c.html(signInPage({ base, next, wrongToken }), 401, { "Content-Security-Policy": SIGN_IN_POLICY });
+    c.html(signInPage({ base, next, wrongToken }), 401, { "Content-Security-Policy": PLAIN_PAGE_POLICY });
 
   const admit = (c: Context<Env>, token: string, next: string): Response | Promise<Response> => {
     const entry = { kind: "sign_in", detail: "token", address: clientAddress(c.env.incoming, config) } as const;

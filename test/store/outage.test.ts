@@ -103,6 +103,9 @@ test("killing PostgreSQL in the middle of a turn pauses it, says so, and loses a
   });
   const refused = await app.fetch("/api/projects");
   expect([refused.status, (await refused.json()).message]).toEqual([503, expect.stringContaining("its database")]);
+  const page = await app.fetch("/", { headers: { accept: "text/html" } });
+  expect([page.status, page.headers.get("refresh")]).toEqual([503, "3"]);
+  expect(await page.text()).toContain("<h1>Waiting for the database</h1>");
   expect((await fetch(`${app.url}ready`)).status).toBe(200);
   expect([acknowledged, replyOf(chat.state.turns[0])]).toEqual([false, "Before. "]);
 
