@@ -106,6 +106,8 @@ export async function onVolumes({ config, log, settings, lifetime }: Needs, regi
       if (volume) await cluster.deleteVolume(volume);
       await closePod(id);
       await registry.change(id, { removed: true, volume: null });
+      // A pod that ended while the cluster was away is still there, and would keep the claim from going.
+      if (volume) await cluster.discard(volume);
     },
   };
 

@@ -124,6 +124,11 @@ export function features(cluster: () => Cluster) {
     expect(await workspaces.open.mutate({ path: `${root}/` })).toMatchObject({ id: workspaceId });
     expect(await services.workspaces.runner(workspaceId).listFiles()).toContain("sub.txt");
 
+    // Its pod cannot be removed now, and stays behind.
+    const restore = cluster().outage();
+    await workspaces.close.mutate({ workspaceId }).finally(restore);
+    await workspaces.open.mutate({ path: root });
+
     await expect(workspaces.deleteVolume.mutate({ workspaceId, name: "other" })).rejects.toThrow("Nothing was deleted");
     await workspaces.deleteVolume.mutate({ workspaceId, name });
     await expectObjects(site, { pods: 0, claims: 0 });

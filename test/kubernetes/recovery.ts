@@ -59,6 +59,11 @@ export function recovery(cluster: () => Cluster) {
     await hosted.until(({ turns }) => turns.length === 3);
     await hosted.stop();
     expect((await hosted.ended(waiting)).outcome).toEqual({ reason: "stopped" });
+    const restore = cluster().outage();
+    await expect
+      .poll(() => volumes.status(workspaceId))
+      .toMatchObject({ state: "starting", problem: { detail: expect.stringContaining("cannot be reached") } })
+      .finally(restore);
     site.kubelet.unschedulable(null);
     await retried;
     expect(replyOf(await hosted.say("hello"))).toBe("Heard");

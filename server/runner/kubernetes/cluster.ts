@@ -33,6 +33,11 @@ class ClusterError extends AppError {
   }
 }
 
+/** Whether the API server was away or overloaded, as it is for moments while a cluster is upgraded. */
+export function isPassing(error: unknown): boolean {
+  return error instanceof ClusterError && (error.status === null || error.status === 429 || error.status >= 500);
+}
+
 const timeLimit = {
   async pre(request: RequestContext) {
     request.setSignal(AbortSignal.timeout(REQUEST_MS));

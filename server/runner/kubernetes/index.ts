@@ -26,6 +26,8 @@ export interface Pods {
   open(place: PodPlace): WorkspacePod;
   /** Deletes a volume with all that it holds, as soon as its pod has stopped. */
   deleteVolume(name: string): Promise<void>;
+  /** Deletes all that has a volume's name, and keeps trying if the cluster is away. */
+  discard(name: string): Promise<void>;
   /** Ends every wait for a pod. Those that run go on, and no more start. */
   stopWaiting(): void;
 }
@@ -81,6 +83,7 @@ export async function createPods(config: Settings, installation: Installation, l
     },
     open: (place) => new WorkspacePod(host, place),
     deleteVolume: (name) => cluster.deleteClaim(name),
+    discard,
     stopWaiting: () => closed.abort(),
   };
 }

@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { TLSSocket } from "node:tls";
 import { messageOf } from "@/lib/errors";
 import type { PodProblem } from "@/lib/pod-status";
-import type { Cluster } from "./cluster";
+import { type Cluster, isPassing } from "./cluster";
 import { dial, KEY_BYTES, RUNNER_PORT } from "./link";
 import { type Named, podManifest, type Site, secretManifest } from "./manifests";
 import { endOf, eventProblem, PodError, waitOf } from "./problems";
@@ -16,6 +16,8 @@ const QUIET_MS = 2000;
 const LISTEN_MS = 10_000;
 /** How long the cluster gets to learn why a pod has stopped. */
 const EXPLAIN_MS = 5000;
+/** How long a start that is under way outlasts an absent API server. */
+const ABSENCE_MS = 30_000;
 
 export interface StartedPod {
   /** The pod's program ends with its last connection, so open the next before closing this one. */
@@ -87,7 +89,20 @@ export async function startPod(cluster: Cluster, site: Site, named: Named, start
     waiting(problem?.reason === "other" && !isSlow ? null : problem);
     return null;
   }
-  const started = await poll(reach, deadline, signal);
+  let answeredAt = createdAt;
+  async function reachPatiently(): Promise<StartedPod | null> {
+    try {
+      const started = await reach();
+      answeredAt = Date.now();
+      return started;
+    } catch (error) {
+      if (!isPassing(error) || Date.now() - answeredAt > ABSENCE_MS) throw error;
+      problem = PodError.from(error).problem;
+      waiting(problem);
+      return null;
+    }
+  }
+  const started = await poll(reachPatiently, deadline, signal);
   if (!started) throw new PodError(problem ?? { reason: "other", detail: `It did not run within ${seconds} seconds.` });
   return started;
 }

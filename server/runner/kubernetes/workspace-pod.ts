@@ -16,6 +16,7 @@ import { explainLoss, type StartedPod, startPod } from "./start-pod";
 
 /** After a failed start, calls get the same error for this long, unless someone asks to retry. */
 const REST_MS = 30_000;
+const CLOSED = "The workspace is closed.";
 
 export const randomName = customAlphabet("abcdefghijklmnopqrstuvwxyz0123456789", 14);
 
@@ -117,7 +118,7 @@ export class WorkspacePod {
     if (this.#failure && Date.now() < this.#failure.until) throw this.#failure.error;
     const { host, place } = this;
     const signal = AbortSignal.any([this.#closed.signal, host.stopping]);
-    if (signal.aborted) throw new AppError("unavailable", "The workspace is closed.");
+    if (signal.aborted) throw new AppError("unavailable", CLOSED);
     const isNew = this.#volume === null;
     this.#volume ??= `wheelhouse-${randomName()}`;
     const named = { name: this.#volume, root: place.root, scratch: place.scratch, isNew };
@@ -137,7 +138,7 @@ export class WorkspacePod {
       let stopped: Promise<string> | undefined;
       return { stream, forwards: host.forwards(), stop: () => (stopped ??= this.#stop(named.name, stream)) };
     } catch (cause) {
-      const error = PodError.from(cause);
+      const error = PodError.from(signal.aborted ? new Error(CLOSED) : cause);
       await (this.#kept ? this.#removePod(named.name) : this.#discardUnkept());
       this.#failure = { error, until: Date.now() + REST_MS };
       this.#set({ state: "failed", problem: error.problem });
