@@ -214,33 +214,45 @@ describe("helm install --wait", () => {
     },
   );
 
-  test("with a standby ends, as does an upgrade, and the standby takes over", SLOW, async () => {
-    const address = (await (await sharedPostgres()).createDatabase()).replace("127.0.0.1", HOST_FROM_POD);
-    const values = { server: { standby: true }, database: { secret: "database" } };
-    const release = await install(values, { database: { DATABASE_URL: address } });
-    const { kubelet, servers } = release;
+  test(
+    "with a standby ends, as does an upgrade, the standby takes over, and maintenance stops both",
+    SLOW,
+    async () => {
+      const postgres = await sharedPostgres();
+      const address = (await postgres.createDatabase()).replace("127.0.0.1", HOST_FROM_POD);
+      const values = { server: { standby: true }, database: { secret: "database" } };
+      const release = await install(values, { database: { DATABASE_URL: address } });
+      const { kubelet, servers } = release;
 
-    /** Resolves to the names of the leader and the standby. */
-    const pair = (passes = (_pod) => true) =>
-      until("a leader and a standby", async () => {
-        const pods = await servers();
-        const [leader, standby] = [pods.find(isReady), pods.find((pod) => !isReady(pod) && pod.status.podIP)];
-        if (pods.length !== 2 || !leader || !standby || !pods.every(passes)) return null;
-        return (
-          (await kubelet.passes(standby.metadata.name, "livenessProbe")) &&
-          [leader, standby].map((pod) => pod.metadata.name)
-        );
-      });
+      /** Resolves to the names of the leader and the standby. */
+      const pair = (passes = (_pod) => true) =>
+        until("a leader and a standby", async () => {
+          const pods = await servers();
+          const [leader, standby] = [pods.find(isReady), pods.find((pod) => !isReady(pod) && pod.status.podIP)];
+          if (pods.length !== 2 || !leader || !standby || !pods.every(passes)) return null;
+          return (
+            (await kubelet.passes(standby.metadata.name, "livenessProbe")) &&
+            [leader, standby].map((pod) => pod.metadata.name)
+          );
+        });
 
-    const [leader, standby] = await pair();
-    expect(await kubelet.passes(standby, "readinessProbe")).toBe(false);
-    kubelet.unschedulable("Held back, so that the replacement cannot be the one to take over.");
-    await kubelet.evict(leader);
-    await until("the standby", () => kubelet.passes(standby, "readinessProbe"));
-    kubelet.unschedulable(null);
-    expect(await pair()).toEqual([standby, leader]);
+      const [leader, standby] = await pair();
+      expect(await kubelet.passes(standby, "readinessProbe")).toBe(false);
+      kubelet.unschedulable("Held back, so that the replacement cannot be the one to take over.");
+      await kubelet.evict(leader);
+      await until("the standby", () => kubelet.passes(standby, "readinessProbe"));
+      kubelet.unschedulable(null);
+      expect(await pair()).toEqual([standby, leader]);
 
-    await release.upgrade({ env: { WHEELHOUSE_LOG: "error" } });
-    await pair(({ spec }) => spec.containers[0].env.some(({ name }) => name === "WHEELHOUSE_LOG"));
-  });
+      await release.upgrade({ env: { WHEELHOUSE_LOG: "error" } });
+      await pair(({ spec }) => spec.containers[0].env.some(({ name }) => name === "WHEELHOUSE_LOG"));
+
+      await release.upgrade({ server: { standby: true, maintenance: true } });
+      const [idle] = await until("one pod", () => servers().then((pods) => pods.length === 1 && pods));
+      const variables = idle.spec.containers[0].env.map(({ name }) => name);
+      expect([isReady(idle), variables.includes("DATABASE_URL")]).toEqual([true, true]);
+      const connected = "select from pg_stat_activity where datname = $1 and application_name like 'wheelhouse%'";
+      await expect.poll(() => postgres.admin(connected, [new URL(address).pathname.slice(1)])).toEqual([]);
+    },
+  );
 });

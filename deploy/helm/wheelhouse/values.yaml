@@ -27,6 +27,8 @@ trustedProxies: []
 server:
   # A second server that waits to take over. It needs PostgreSQL.
   standby: false
+  # Stops the server, and leaves one idle pod with its volume and variables, for move-to-postgres or restore.
+  maintenance: false
   resources:
     requests: { cpu: 500m, memory: 512Mi }
     limits: { memory: 2Gi }

@@ -75,6 +75,9 @@ containers:
   - name: server
     image: {{ include "wheelhouse.image" . | quote }}
     imagePullPolicy: {{ .Values.image.pullPolicy }}
+    {{- if .Values.server.maintenance }}
+    command: [tini, --, sleep, infinity]
+    {{- else }}
     args:
       - /workspace
       - --team
@@ -83,6 +86,7 @@ containers:
       - --data-dir=/data/wheelhouse
       - {{ printf "--base-url=%s" (include "wheelhouse.baseUrl" .) | quote }}
       - --no-open
+    {{- end }}
     env:
       {{- $variables := include "wheelhouse.variables" . | fromYaml }}
       {{- range $name, $_ := .Values.env }}
@@ -111,6 +115,7 @@ containers:
       {{- range include "wheelhouse.previewPorts" . | fromJsonArray }}
       - { name: preview-{{ . }}, containerPort: {{ . }} }
       {{- end }}
+    {{- if not .Values.server.maintenance }}
     # Ten minutes, for a migration of a large database.
     startupProbe:
       httpGet: { path: /health, port: http }
@@ -125,6 +130,7 @@ containers:
       httpGet: { path: /ready, port: http }
       periodSeconds: 2
       timeoutSeconds: 5
+    {{- end }}
     resources: {{ toJson .Values.server.resources }}
     terminationMessagePolicy: FallbackToLogsOnError
     securityContext:

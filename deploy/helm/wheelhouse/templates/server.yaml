@@ -1,7 +1,7 @@
 {{- $pod := include "wheelhouse.serverPod" . }}
 {{- $labels := include "wheelhouse.serverLabels" . | fromYaml }}
 apiVersion: apps/v1
-{{- if .Values.server.standby }}
+{{- if and .Values.server.standby (not .Values.server.maintenance) }}
 {{- if not .Values.database.secret }}
 {{- fail "server.standby needs PostgreSQL. Set database.secret." }}
 {{- end }}
