@@ -47,6 +47,12 @@ test("names the ignored files that a command changed or removed", async () => {
   expect(changes.gap).toBe("Undo does not cover .env, build/ (ignored).");
 });
 
+test("a save or an upload that is under way as a turn begins leaves no gap", async () => {
+  const rig = await startRig({ files: { "src/.wheelhouse-1a2b.tmp": "half" } });
+  const { changes } = await rig.turn(() => rig.shell("rm src/.wheelhouse-1a2b.tmp"));
+  expect(changes.gap).toBeNull();
+});
+
 test("leaves out the folder that does not fit, and covers the rest", async () => {
   const rig = await startRig({ limits: { files: 50 }, files: { "src/a.ts": "a\n" } });
   rig.shell("mkdir -p src/generated; cd src/generated; seq 100 | xargs touch");

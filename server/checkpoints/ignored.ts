@@ -1,3 +1,5 @@
+import { posix } from "node:path";
+import { isStagingName } from "@/server/runner/staging";
 import type { Runner } from "@/server/runner/types";
 
 const MAX_WATCHED = 100;
@@ -8,7 +10,9 @@ const MAX_WATCHED = 100;
  */
 export async function watchIgnored(runner: Runner, ignored: string[]): Promise<() => Promise<string[]>> {
   const depth = (path: string): number => path.slice(0, -1).split("/").length;
-  const paths = ignored.toSorted((a, b) => depth(a) - depth(b)).slice(0, MAX_WATCHED);
+  // A save or an upload that is under way renames its staging file, whatever the turn does.
+  const lasting = ignored.filter((path) => !isStagingName(posix.basename(path)));
+  const paths = lasting.toSorted((a, b) => depth(a) - depth(b)).slice(0, MAX_WATCHED);
   const stamps = (): Promise<(string | null)[]> =>
     Promise.all(
       paths.map(async (path) => {
