@@ -224,10 +224,13 @@ export class LiveDocument {
     } else {
       const { text, ancestor, conflicts } = mergeText(this.#ancestor, this.room.text, this.#disk.text, choose);
       this.room.setText(text, author);
+      const hasMoved = choose !== undefined || ancestor !== this.#ancestor;
       this.#ancestor = ancestor;
       this.#format = this.#disk;
-      // Settling one conflict shifts the others in the new ancestor, by whose lines they are named.
-      const open = choose && conflicts.length > 0 ? mergeText(ancestor, text, this.#disk.text).conflicts : conflicts;
+      // Whatever was merged shifts the conflicts in the new ancestor, by whose lines they are named. Among repeated
+      // lines a second merge can give another text, and its conflicts are then not those of this one.
+      const again = hasMoved && conflicts.length > 0 ? mergeText(ancestor, text, this.#disk.text) : null;
+      const open = again?.text === text && again.conflicts.length > 0 ? again.conflicts : conflicts;
       this.#conflicts = open.map((each) => ({
         id: idOf(each),
         line: each.line,

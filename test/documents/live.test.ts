@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { chmodSync, lstatSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { MAX_TEXT_BYTES } from "@/lib/documents/protocol";
@@ -351,4 +351,18 @@ test("a file that is moved onto a deleted one never replaces its unsaved text", 
   await fresh.save();
   await move();
   expect((await openEditor(app, "old.txt")).text).toBe("one typed\ntwo saved\n");
+});
+
+test("a conflict is settled by the first click, though the disk also gained lines above it", async () => {
+  const app = await startApp({ files: { "a.txt": "one\ntwo\nthree\n" } });
+  const editor = await openEditor(app, "a.txt");
+  editor.type("three", " mine");
+  await editor.until(({ status }) => status.dirty);
+  let firstShown;
+  const shown = editor.until(({ status }) => status.conflicts.length > 0 && (firstShown = status.conflicts));
+  app.write("next.txt", "zero\none\ntwo\nthree theirs\n");
+  renameSync(join(app.folder, "next.txt"), join(app.folder, "a.txt"));
+  await shown;
+  await editor.resolve("theirs", firstShown);
+  expect(editor.text).toBe("zero\none\ntwo\nthree theirs\n");
 });
