@@ -33,7 +33,7 @@ export default function jiraPlugin(api: PluginApi): void {
       description,
       ...comments.reverse().map((comment) => `Comment: ${comment}`),
     ];
-    return text.filter(Boolean).join("\n\n").slice(0, MAX_TICKET_CHARS);
+    return cut(text.filter(Boolean).join("\n\n"), MAX_TICKET_CHARS);
   }
 
   /** The first key that names a ticket. UTF-8 and SHA-256 look like keys too. */
@@ -77,7 +77,7 @@ export default function jiraPlugin(api: PluginApi): void {
     await api.storage.set(session.id, { key: ticketKey, status: chosen.done_status });
     await api.remember(session.workspaceId, {
       type: "jira_context",
-      content: ticket.slice(0, MAX_EPISODE_CHARS),
+      content: cut(ticket, MAX_EPISODE_CHARS),
       source: ticketKey,
     });
     return [
@@ -94,7 +94,7 @@ export default function jiraPlugin(api: PluginApi): void {
     if (!task) return;
     const mark = `(Wheelhouse task ${id})`;
     if ((await jira.comments(task.key)).some((comment) => comment.includes(mark))) return;
-    const lines = [`${status === "success" ? "" : "Not finished. "}${summary.slice(0, MAX_COMMENT_CHARS)}`];
+    const lines = [`${status === "success" ? "" : "Not finished. "}${cut(summary, MAX_COMMENT_CHARS)}`];
     if (status === "success") {
       await jira.move(task.key, task.status).catch((error: unknown) => {
         if (!isRefusal(error)) throw error;
@@ -103,4 +103,9 @@ export default function jiraPlugin(api: PluginApi): void {
     }
     await jira.comment(task.key, [...lines, mark].join("\n"));
   });
+}
+
+/** Leaves no half of a surrogate pair, which providers refuse. A plugin cannot import the server's helper for this. */
+function cut(text: string, maxChars: number): string {
+  return text.slice(0, maxChars).replace(/[\ud800-\udbff]$/, "");
 }

@@ -2,6 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { startApp } from "@/test/support/app";
 import { openChat } from "@/test/support/chat";
 import { startModel } from "@/test/support/model";
 import { startServer } from "@/test/support/process";
@@ -121,4 +122,20 @@ test("a ticket becomes a task and gets exactly one transition and one comment, t
   model.reply("UTF-8", calling("complete_task", { summary: "Decoded." }), "Done");
   await Promise.all([once(jira, "POST /comment"), openChat(server, { agentType: "coder" }).send("UTF-8 in PROJ-7")]);
   expect(JSON.stringify(jira.comments.at(-1))).toMatch(/Decoded.*not moved.*resolution: It is required/);
+});
+
+test("a long ticket is not cut inside an emoji", async () => {
+  const [jira, model] = await Promise.all([startJira(), startModel()]);
+  onTestFinished(() => model.stop());
+  const app = await startApp({ env: model.env });
+  const settings = { url: jira.url, email: "bot@example.test", token: "dummy" };
+  await app.api.plugins.configure.mutate({ name: "jira", enabled: true, settings });
+  await app.api.agentTypes.saveType.mutate({ name: "coder", edit: { extension_options: { jira: {} } } });
+  for (const lead of ["", "x"]) {
+    jira.comments = [paragraph(lead + "😀".repeat(15_000))];
+    model.reply("Do PROJ-7", "Done");
+    const chat = openChat(app, { agentType: "coder" }, `lead-${lead}`);
+    await chat.ended(await chat.send("Do PROJ-7"));
+    expect(model.requests().at(-1).prompt.includes("😀\n</ticket>")).toBe(true);
+  }
 });
