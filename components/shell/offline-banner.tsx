@@ -1,20 +1,12 @@
-import { useQuery } from "@tanstack/react-query";
 import { WifiOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useOnline } from "@/components/api/client";
-import { appUrl } from "@/components/api/urls";
+import { useSignedOut } from "@/components/api/signed-out";
 import { t } from "@/components/i18n";
 
 export function OfflineBanner(): ReactNode {
   const online = useOnline();
-  // A refused socket looks like a dead one to the page. Plain HTTP can tell them apart.
-  const { data: signedOut } = useQuery({
-    queryKey: ["signed-out"],
-    queryFn: async () => (await fetch(appUrl("/api/me"))).status === 401,
-    enabled: !online,
-    refetchInterval: 5000,
-    retry: false,
-  });
+  const signedOut = useSignedOut();
   if (online) return null;
   return (
     <div

@@ -1,9 +1,10 @@
-import { QueryClientProvider, useQuery } from "@tanstack/react-query";
+import { QueryClientProvider } from "@tanstack/react-query";
 import { MessageSquareOff } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { Toaster } from "sonner";
 import { can } from "@/components/api/boot";
 import { queryClient, useOnline } from "@/components/api/client";
+import { useSignedOut } from "@/components/api/signed-out";
 import { appUrl } from "@/components/api/urls";
 import { Conversation } from "@/components/chat/log/conversation";
 import { PlanPanel } from "@/components/chat/plan-panel";
@@ -62,16 +63,10 @@ export function SharedPage(): ReactNode {
 /** When the socket drops because the link has ended, a fresh page says so in place of the conversation. */
 function Connection(): ReactNode {
   const online = useOnline();
-  useQuery({
-    queryKey: ["link"],
-    async queryFn() {
-      if ((await fetch(appUrl("/api/me"))).status === 401) location.reload();
-      return null;
-    },
-    enabled: !online,
-    refetchInterval: 5000,
-    retry: false,
-  });
+  const hasEnded = useSignedOut();
+  useEffect(() => {
+    if (hasEnded) location.reload();
+  }, [hasEnded]);
   if (!online) return <Badge tone="warning">{t("Reconnecting…")}</Badge>;
   return <Badge tone="accent">{can("talk") ? t("Taking part") : t("Watching")}</Badge>;
 }
