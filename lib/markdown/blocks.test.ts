@@ -73,6 +73,11 @@ test("the unfinished end of a long paragraph is mended", () => {
   expect(html(mendLastBlock(stream.read(`${long}**bol`)))).toBe(`<p>${long}<strong>bol</strong></p>\n`);
 });
 
+test("a very long line is left unmended, since mending it would take quadratic time", () => {
+  const blocks = parseBlocks(`${"[a](b) ".repeat(1000)}**bol`);
+  expect(html(mendLastBlock(blocks))).toMatch(/\*\*bol<\/p>\n$/);
+});
+
 test("text that does not extend the old starts over", () => {
   const stream = new BlockStream();
   stream.read("one\n\ntwo\n\nthree\n\nfour");

@@ -174,6 +174,10 @@ test("says what is missing or refusing, and stops a git that hangs", async () =>
     "credentials",
   );
   expect(explain("git@git.test: Permission denied (publickey).")).toContain("SSH keys");
+  // A pattern that looked to the end of the line would take quadratic time on a long one.
+  const far = "x".repeat(2000);
+  expect(explain(`[rejected] ${far} (fetch first)`)).not.toContain("Pull");
+  expect(explain(`repository '${far}' not found`)).not.toContain("no git repository");
   expect(explain("fatal: unable to access 'https://me:secret@git.test/x': odd")).toBe(
     "unable to access 'https://git.test/x': odd",
   );
