@@ -359,7 +359,10 @@ test("a conflict is settled by the first click, though the disk also gained line
   editor.type("three", " mine");
   await editor.until(({ status }) => status.dirty);
   let firstShown;
-  const shown = editor.until(({ status }) => status.conflicts.length > 0 && (firstShown = status.conflicts));
+  const shown = editor.until(({ status }) => {
+    firstShown = status.conflicts;
+    return firstShown.length > 0;
+  });
   app.write("next.txt", "zero\none\ntwo\nthree theirs\n");
   renameSync(join(app.folder, "next.txt"), join(app.folder, "a.txt"));
   await shown;
