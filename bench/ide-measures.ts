@@ -16,6 +16,7 @@ export function pageLoad(run: Run): Promise<void> {
   return withServer(run, async (server) => {
     const page = await settledPage(run, 2 * SETTLE_MS);
     run.record("Idle memory with one tab, PSS MiB", server.memory("Pss"));
+    run.record("Idle memory with one tab, RSS MiB", server.memory("Rss"));
     await page.close();
     const bytes: number[] = [];
     const ms = await median(5, async () => {
@@ -41,21 +42,25 @@ export function ide(run: Run): Promise<void> {
 async function files({ product: { selectors }, record }: Run, page: Page): Promise<void> {
   const found: number[] = [];
   const opened: number[] = [];
-  for (const { name, marker } of PROBES) {
+  const openedAtOnce: number[] = [];
+  for (const [index, { name, marker }] of PROBES.entries()) {
     await page.keyboard.press("Control+p");
     await page.locator(selectors.quickOpenInput).waitFor();
     await delay(PAUSE_MS);
     found.push(
       await sinceInput(page, { selector: selectors.quickOpenOption, text: name }, () => page.keyboard.insertText(name)),
     );
-    await delay(PAUSE_MS);
-    opened.push(
+    // A pause lets a product fetch the highlighted file, so every other one is opened without.
+    const pauses = index % 2 === 0;
+    if (pauses) await delay(PAUSE_MS);
+    (pauses ? opened : openedAtOnce).push(
       await sinceInput(page, { selector: selectors.editor, text: marker }, () => page.keyboard.press("Enter")),
     );
     await delay(PAUSE_MS / 5);
   }
   record("Quick open", percentile(found, 50));
-  record("Open a file", percentile(opened, 50));
+  record("Open a file, after a pause", percentile(opened, 50));
+  record("Open a file, at once", percentile(openedAtOnce, 50));
 }
 
 async function diskWrite({ product: { selectors }, site, record }: Run, page: Page): Promise<void> {

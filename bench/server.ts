@@ -34,8 +34,10 @@ export async function startProduct(product: Product, site: Site): Promise<Runnin
   await once(child, "spawn");
   running.add(child);
   const exited = once(child, "exit").then(() => running.delete(child));
+  // Every product is timed to its page. Ours shows that only once someone has signed in.
+  const path = Object.keys(site.headers).length > 0 ? "" : product.healthPath;
   const answers = (): Promise<boolean> =>
-    fetch(site.url + product.healthPath, { signal: AbortSignal.timeout(1000) }).then(
+    fetch(site.url + path, { headers: site.headers, signal: AbortSignal.timeout(1000) }).then(
       ({ ok }) => ok,
       () => false,
     );

@@ -24,13 +24,18 @@ export const PROBES: Probe[] = [
   "banjo",
   "fjord",
   "oxbow",
+  "gazebo",
+  "hyacinth",
+  "ukulele",
+  "yodel",
+  "mohawk",
 ].map((word) => ({
   name: `${word}-probe.txt`,
   marker: `marker_${[...word].reverse().join("")}`,
 }));
 
 export function probePath(index: number): string {
-  return `packages/${WORDS[index * 2]}/fixtures/for-the-benchmark/${PROBES[index]?.name}`;
+  return `packages/${WORDS[index]}/fixtures/for-the-benchmark/${PROBES[index]?.name}`;
 }
 
 /** A committed repository of `count` source files of 1 to 6 KB, three folders deep. The same on every run. */
