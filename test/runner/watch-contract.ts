@@ -17,7 +17,7 @@ export function watchContract(open: Open) {
       write("src/a", "changed");
       await runner.files.write("src/新", Buffer.from("new"));
       await expect.poll(() => new Set(all)).toEqual(new Set(["a", "新"]));
-      expect(new Set(entries)).toEqual(new Set(["新"]));
+      await expect.poll(() => new Set(entries)).toEqual(new Set(["新"]));
       expect(stopped).toEqual([]);
     });
 
