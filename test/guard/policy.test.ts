@@ -172,4 +172,6 @@ test("a search or a diff asks if it would print from a secret file, however deep
   app.write(".env", "KEY=changed");
   expect(await decisions("grep -r thread .", "git diff", "git diff HEAD")).toEqual(["ask", "ask", "ask"]);
   expect(await decisions("git diff src", "git diff --stat")).toEqual(["allow", "allow"]);
+  expect(await decisions("git show", "git log -p", "git diff main~1")).toEqual(["ask", "ask", "ask"]);
+  expect(await decisions("git show --stat", "git log", "git log -p -- src")).toEqual(["allow", "allow", "allow"]);
 });

@@ -1,3 +1,4 @@
+import type { Scope } from "../secret-files";
 import { names, type Options, parseOptions, requireKnown, through, word } from "./options";
 import { touchSecretsInReach } from "./searches";
 import type { Call, Validator, Word } from "./types";
@@ -79,12 +80,25 @@ function push(call: Call, { operands, has }: Options): void {
   }
 }
 
-async function touchChangedSecrets(call: Call, folders: Word[]): Promise<void> {
+/** The files whose changes a listing command can print, or null if it prints no patch. */
+function patchedBy(command: string, { operands, has }: Options, here: string[]): Scope | null {
+  const byDefault = names("diff show range-diff").includes(command) && !has(NAMES_ONLY);
+  if (!byDefault && !has("-p -u --patch -U --unified")) return null;
+  if (command === "show" && operands.length > 0 && operands.every(({ text }) => /^[^:]+:./.test(text))) return null;
+  const isUncommitted = ({ text }: Word): boolean => text === "HEAD" || isIn(here, text);
+  return command === "diff" && operands.every(isUncommitted) ? "changed" : "tracked";
+}
+
+function isIn(entries: string[], path: string): boolean {
+  return !/[*?[]/.test(path) && entries.includes(path.split("/")[0] ?? "");
+}
+
+async function touchSecrets(call: Call, folders: Word[], scope: Scope): Promise<void> {
   for (const { text } of folders) {
-    const changed = await call.secretsUnder(text, "changed");
+    const secrets = await call.secretsUnder(text, scope);
     await call.touch(
       "read",
-      changed.map((path) => word(`${text}/${path}`)),
+      secrets.map((path) => word(`${text}/${path}`)),
     );
   }
 }
@@ -92,8 +106,7 @@ async function touchChangedSecrets(call: Call, folders: Word[]): Promise<void> {
 /** Where a command with these operands looks. Revisions and patterns can name any file of the repository. */
 async function reachedBy(call: Call, paths: Word[]): Promise<Word[]> {
   const here = await call.list(".");
-  const named =
-    paths.length > 0 && paths.every(({ text }) => !/[*?[]/.test(text) && here.includes(text.split("/")[0] ?? ""));
+  const named = paths.length > 0 && paths.every(({ text }) => isIn(here, text));
   return named ? paths : [word(paths.length > 0 ? call.root : ".")];
 }
 
@@ -151,8 +164,9 @@ async function check(outer: Call): Promise<void> {
       ...paths.map((path) => ({ ...path, text: path.text.replace(/^[^:]*:\/?/, "") })),
     ]);
     if (command === "grep") await touchSecretsInReach(call, options, await reachedBy(call, paths));
-    if (command === "diff" && (options.has("-p -u --patch") || !options.has(NAMES_ONLY)))
-      await touchChangedSecrets(call, await reachedBy(call, paths));
+    const patched = patchedBy(command, options, await call.list("."));
+    const dashes = args.findIndex(({ text }) => text === "--");
+    if (patched) await touchSecrets(call, await reachedBy(call, dashes < 0 ? paths : args.slice(dashes + 1)), patched);
   } else if (discardsWork(command, options, args)) {
     call.report("risky", `This git ${command} can discard work that was never committed or pushed.`);
   } else if (command === "config") {
