@@ -196,12 +196,12 @@ test("what a program of the person's wrote during a turn stays, or can be recove
   expect([rig.app.read("undone.txt"), rig.app.read("outside.txt")]).toEqual(["mine", "edited"]);
 
   const terminal = services.terminals.get(workspaceId, (await services.terminals.create(workspaceId)).id);
-  terminal.input("touch ready; read go; cat > results.csv\r");
+  terminal.input(": > ready; read go; cat > results.csv\r");
   await expect.poll(() => rig.exists("ready")).toBe(true);
   expect(await rig.preview(await rig.turn(() => rig.shell("touch idle")))).toEqual({ idle: "delete clean" });
 
   terminal.input("\r");
-  await expect.poll(() => terminal.busy()).toBe(true);
+  await expect.poll(async () => (await terminal.busy()) && rig.exists("results.csv")).toBe(true);
   const turn = await rig.turn(async () => {
     terminal.input("1,2\r");
     await expect.poll(() => rig.app.read("results.csv")).toBe("1,2\n");

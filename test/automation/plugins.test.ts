@@ -108,7 +108,7 @@ test("a plugin that throws is disabled and reported, and the server carries on",
     (await app.services.policy.judge(app.workspaceId, "autonomous", { type: "execute", command: "mytool" })).decision,
   ).toBe("ask");
   for (const name of ["late", "judge"])
-    expect(await info(name)).toMatchObject({ enabled: false, problem: expect.stringContaining("boom") });
+    await expect.poll(() => info(name)).toMatchObject({ enabled: false, problem: expect.stringContaining("boom") });
 
   write("picky", "export default (api) => api.setOptionsSchema(api.z.any().refine(() => null.boom))");
   await enable("picky");

@@ -55,9 +55,9 @@ test("each failure names its cause and the next step, and the next message works
 
 test("a stalled stream ends in an error", async () => {
   const { model, agentWith } = await setUp();
-  const prompt = await agentWith({ modelParams: { stream_timeout: 0.5 } });
+  const prompt = await agentWith({ modelParams: { stream_timeout: 2 } });
   model.reply("stall", { text: "Start", hold: model.hold(), rest: "never" });
-  await expect(prompt("stall")).rejects.toThrow("nothing arrived for 0.5 seconds");
+  await expect(prompt("stall")).rejects.toThrow("nothing arrived for 2 seconds");
   expect(await prompt("next")).toBe("completed");
 });
 

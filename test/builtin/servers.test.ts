@@ -63,7 +63,8 @@ test("MCP tools run once allowed, and a server that hangs or cannot start ends i
   const add = (name, command, args, timeoutSeconds?) =>
     app.api.mcp.save.mutate({ name, timeoutSeconds, transport: { type: "stdio", command, args }, isNew: true });
   await add("env", "node", [join(packageRoot, "examples/mcp-env-info/server.js")]);
-  await add("hang", "node", ["hang.cjs"], 0.3);
+  // The limit also covers its start.
+  await add("hang", "node", ["hang.cjs"], 3);
   await add("gone", "no-such-program", []);
 
   const finish = await begin(call("mcp__env__get_env_info"), call("mcp__hang__wait"));

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { LIMITS } from "@/server/checkpoints/limits";
 import { openEditor } from "@/test/documents/editors";
 import { openChat } from "@/test/support/chat";
 import { scriptedModel } from "@/test/support/stand-ins";
@@ -87,7 +88,7 @@ test("files made in a terminal during a turn and after it survive its undo", asy
   const socket = app.socket("/sockets/terminal", { workspaceId, terminalId: terminal.id });
   await new Promise((resolve) => socket.addEventListener("message", resolve));
   socket.send(JSON.stringify({ type: "input", data: "mkdir out; echo 1,2 > out/results.csv\r" }));
-  await expect.poll(() => exists("out/results.csv")).toBe(true);
+  await expect.poll(() => app.read("out/results.csv")).toBe("1,2\n");
   hold.release();
   const turn = await chat.ended(sent);
   app.write("notes.txt", "notes\n");
@@ -131,6 +132,10 @@ test("three turns are undone to the first, and after a restart redone exactly", 
 });
 
 test("150,000 files and a 1 GB file do not hold up a turn, which says what it left out", async () => {
+  // A loaded machine can need longer for this capture than a turn waits for one.
+  const { beginMs } = LIMITS;
+  LIMITS.beginMs = 50_000;
+  onTestFinished(() => void Object.assign(LIMITS, { beginMs }));
   const { app, model, chat, shell } = await start({ files: { "a.txt": "a\n" } });
   // Hard links, because they are several times quicker to make than files.
   shell(

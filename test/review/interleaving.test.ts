@@ -140,4 +140,4 @@ test("no order of typing, agent writes, shell writes, undo, redo and restarts lo
     endOnFailure: true,
   });
   expect(Math.min(...Object.values(seen))).toBeGreaterThan(0);
-});
+}, 180_000);

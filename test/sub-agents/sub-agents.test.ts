@@ -28,7 +28,7 @@ test("a sub-agent works in the background without the parent's history, and its 
   expect(events).toMatchObject([{ status: "success", summary: "Found 3 in @.env" }]);
   const cost = (await sub.chat.until(({ head }) => head.phase === "idle" && head)).costUsd;
   expect(cost).toBeGreaterThan(0);
-  expect(parent.state.head.subCostUsd).toBeCloseTo(cost);
+  await expect.poll(() => parent.state.head.subCostUsd).toBeCloseTo(cost);
 
   // What a person asks the sub-agent is not reported, and does not make it the project's last session.
   await sub.chat.say("a question of my own");
