@@ -134,6 +134,12 @@ test("a huge session draws only what is in sight and loads the rest on demand", 
   expect(await elements()).toBeLessThan(2000);
   expect(fetched).toEqual([]);
 
+  const whileScrolling = await button(log, "Show the whole diff").evaluate(async (element) => {
+    element.closest("[role=log]").scrollBy(0, -1);
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    return getComputedStyle(element).pointerEvents;
+  });
+  expect(whileScrolling, "a row takes clicks while the list scrolls").toBe("auto");
   await button(log, "Show the whole diff").click();
   await expect(log.getByText("added line 15", { exact: true })).toBeVisible();
   await button(log, "Big output").click();
