@@ -59,7 +59,7 @@ function Finder({ box, close }: { box: Ref<HTMLInputElement>; close(picked: Opti
   const { label, options, note, catchUp } = useResults(text);
   const highlight = useHighlight(text, options.length);
   const listId = useId();
-  usePrefetchedFile(text && !catchUp ? options[highlight.index]?.file : undefined);
+  usePrefetchedFile(text && !catchUp ? options[highlight.index]?.file : undefined, options.length === 1);
 
   async function accept(): Promise<void> {
     const option = catchUp ? (await catchUp())[0] : options[highlight.index];
