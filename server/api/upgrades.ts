@@ -1,6 +1,7 @@
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
+import { getWSConnectionHandler } from "@trpc/server/adapters/ws";
 import { type WebSocket, WebSocketServer } from "ws";
 import { AppError, messageOf } from "@/lib/errors";
 import { idSchema } from "@/lib/session/inputs";
@@ -9,6 +10,11 @@ import { type Actor, authorize, owner, type Rule } from "@/server/auth/authorize
 import type { Gate } from "@/server/auth/gate";
 import type { Services } from "@/server/services";
 import { httpFailure } from "./http-errors";
+import { appRouter } from "./routers";
+import type { SocketHandler } from "./socket";
+import { documentSocket } from "./sockets/document";
+import { terminalSocket } from "./sockets/terminal";
+import type { Context } from "./trpc";
 
 const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 /** Above this many unsent bytes, fast subscriptions wait. So a stalled viewer holds little more than this. */
@@ -19,6 +25,10 @@ const HEARTBEAT_MS = 30_000;
 /** The protocol's limit for the reason in a close frame. */
 const MAX_REASON_BYTES = 123;
 
+const HANDLERS: Record<string, SocketHandler> = {
+  "/sockets/terminal": terminalSocket,
+  "/sockets/document": documentSocket,
+};
 /** What it takes to connect. Each call, edit and keystroke is checked again. */
 export const SOCKET_RULES: Record<string, Rule> = {
   "/trpc": { right: "watch", scope: "server" },
@@ -37,12 +47,25 @@ export function upgradeListener(
     for (const socket of sockets.clients) socket.terminate();
   });
 
+  async function connect(socket: WebSocket, request: IncomingMessage, url: URL, actor: Actor): Promise<void> {
+    const context: Context = { services, actor, drained: () => drained(socket) };
+    const handler = HANDLERS[url.pathname];
+    if (handler) return handler(socket, url.searchParams, context);
+    getWSConnectionHandler({
+      wss: sockets,
+      router: appRouter,
+      createContext: () => context,
+      onError({ error, path }) {
+        if (error.code === "INTERNAL_SERVER_ERROR" && !(error.cause instanceof AppError))
+          log.error({ err: error.cause ?? error, path }, "A call failed");
+      },
+    })(socket, request);
+  }
+
   return async (request, stream, head) => {
     stream.on("error", () => stream.destroy());
     try {
       gate.checkOrigin(request.headers);
-      // The routers are a large part of the server's code, and scripts need none of them.
-      const { serveSocket } = await import("./sockets");
       const url = new URL(`http://localhost${request.url}`);
       const known = await gate.identify(request.headers, url.searchParams);
       if (config.dev && url.pathname.startsWith("/_next/") && (known || gate.hasCookie(request.headers))) return;
@@ -59,8 +82,7 @@ export function upgradeListener(
           "close",
           actor.hold(() => socket.terminate()),
         );
-        const context = { services, actor, drained: () => drained(socket) };
-        serveSocket({ wss: sockets, socket, request, url }, context).catch((error: unknown) => {
+        connect(socket, request, url, actor).catch((error: unknown) => {
           const reason = new Uint8Array(MAX_REASON_BYTES);
           const { written } = new TextEncoder().encodeInto(messageOf(error), reason);
           socket.close(4000, Buffer.from(reason.subarray(0, written)));
