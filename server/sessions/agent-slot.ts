@@ -1,6 +1,7 @@
 import type { SessionConfig } from "@/lib/session/inputs";
 import type { AgentContext, Turn } from "@/lib/session/types";
 import type { Agent, AgentHost, AgentSetup, AgentUpdate, Backend, StartOptions } from "@/server/agents/types";
+import type { Runner } from "@/server/runner/types";
 import type { Deps } from "@/server/services";
 import type { SessionLog } from "./log";
 import type { Recipes } from "./recipes";
@@ -25,6 +26,8 @@ export interface Lease {
 interface Occupant {
   /** An agent serves only the backend and recipe it was started for. */
   startedFor: string;
+  /** A workspace that is closed and opened again has a new one. */
+  runner: Runner;
   personId: string;
   basisId: string | null;
   lease: Promise<Lease>;
@@ -40,7 +43,7 @@ export class AgentSlot {
   #idleTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly deps: Deps<"config" | "backends" | "sessionTools" | "log">,
+    private readonly deps: Deps<"config" | "backends" | "sessionTools" | "workspaces" | "log">,
     private readonly log: SessionLog,
     private readonly store: SessionStore,
     private readonly recipes: Recipes,
@@ -59,7 +62,9 @@ export class AgentSlot {
     const held = this.#occupant;
     const author = openTurn(this.log.state)?.messages[0]?.author.id;
     const personId = this.deps.config.team ? (author ?? held?.personId ?? typist) : "owner";
-    if (held?.startedFor === startedFor && held.personId === personId && held.basisId === (basis?.id ?? null)) {
+    const runner = this.deps.workspaces.runner(this.log.state.head.workspaceId);
+    const fits = held?.startedFor === startedFor && held.runner === runner && held.personId === personId;
+    if (fits && held.basisId === (basis?.id ?? null)) {
       // An agent that failed or died while nobody waited for it gets a fresh try.
       const lease = await held.lease.catch((error: unknown) => {
         if (this.#occupant === held || held.abort.signal.aborted) throw error;
@@ -71,6 +76,7 @@ export class AgentSlot {
     const abort = new AbortController();
     const occupant = {
       startedFor,
+      runner,
       personId,
       basisId: basis?.id ?? null,
       abort,

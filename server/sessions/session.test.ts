@@ -135,6 +135,8 @@ test("a queue resumed after its workspace was closed is refused, and runs once t
   const open = () => app.services.workspaces.add({ root: `${app.folder}/other` });
   const { id: workspaceId } = await open();
   const chat = openChat({ api: app.api, workspaceId });
+  // So the session has an agent that was started on the workspace's first runner.
+  await chat.say("hello");
   model.reply("long job", { text: "Working. ", hold: model.hold() });
   model.reply("waiting", { tools: [{ name: "bash", input: { command: "ls" } }] }, ({ toolResults }) => toolResults[0]);
   const [job, waiting] = [await chat.send("long job"), await chat.send("waiting")];
