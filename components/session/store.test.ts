@@ -3,6 +3,7 @@ import { create } from "zustand";
 import { startApp } from "@/test/support/app";
 import { openChat } from "@/test/support/chat";
 import { scriptedModel } from "@/test/support/stand-ins";
+import { createStorage } from "@/test/support/storage";
 
 const config = { backend: "builtin", model: null, mode: "ask" };
 
@@ -11,22 +12,8 @@ async function startWithModel() {
   return startApp({ env: model.env });
 }
 
-function fakeStorage() {
-  return Object.create({
-    getItem(key) {
-      return this[key] ?? null;
-    },
-    setItem(key, value) {
-      this[key] = value;
-    },
-    removeItem(key) {
-      delete this[key];
-    },
-  });
-}
-
 /** Loads the store as a page does, talking to a real server. `calls` replaces some of the session calls. */
-async function loadPage(app, { sessionId = null, storage = fakeStorage(), calls = {} } = {}) {
+async function loadPage(app, { sessionId = null, storage = createStorage(), calls = {} } = {}) {
   const useSessionId = create(() => sessionId);
   const { watch, send, turns } = app.api.sessions;
   vi.resetModules();

@@ -4,6 +4,7 @@ import { build } from "esbuild";
 import WebSocket from "ws";
 import type { DocumentClient } from "@/lib/documents/client";
 import { startProxy } from "@/test/support/proxy";
+import { createStorage } from "@/test/support/storage";
 import { packageRoot, TOKEN } from "@/test/support/workspace";
 import type * as Page from "./page";
 
@@ -133,18 +134,4 @@ export class Tab {
       },
     };
   }
-}
-
-function createStorage(): Storage {
-  return Object.create({
-    getItem(key) {
-      return this[key] ?? null;
-    },
-    setItem(key, value) {
-      this[key] = value;
-    },
-    removeItem(key) {
-      delete this[key];
-    },
-  });
 }
